@@ -1,0 +1,46 @@
+"""What the finders take and give."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """An entity in a message.
+
+    Attributes:
+        start: Offset of the first code point.
+        end: Offset just past the last code point.
+        text: The entity as written.
+        type: One of address, phone, url, email, datetime, iban, flight, tracking, otp, or a type of your own.
+        score: Confidence, from 0 to 1.
+        value: The normal form, such as E.164 or ISO 8601.
+        uri: What a tap opens; None where the action is to copy, and for a link with a warning.
+        detail: The carrier of a parcel or the airline of a flight.
+        warning: Why the link looks built to deceive; None for an ordinary link.
+    """
+
+    start: int
+    end: int
+    text: str
+    type: str
+    score: float
+    value: str
+    uri: str | None = None
+    detail: str | None = None
+    warning: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The link as JSON-ready values."""
+        return asdict(self)
+
+
+class Context(NamedTuple):
+    """What a message is read against."""
+
+    language: str
+    """Lower-case ISO 639 code."""
+    region: str | None
+    """Upper-case ISO 3166 code: the locale's own, else the likeliest one for its language."""
+    now: datetime

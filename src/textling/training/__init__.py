@@ -1,0 +1,1 @@
+"""Training: one loop and one exporter, with networks and data recipes for each feature."""
