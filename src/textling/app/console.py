@@ -1,0 +1,81 @@
+"""What the commands share: their input, their common options and their output."""
+
+import json
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from textling.errors import TextlingError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from textling.evaluation.report import Table
+
+TextArgument = Annotated[str | None, typer.Argument(help="The message. Default: standard input.", show_default=False)]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: the bundled one.", show_default=False)]
+OutputOption = Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.", show_default=False)]
+RecipeOption = Annotated[str, typer.Option(help="A bundled recipe's name, or a .toml file.")]
+KeepOption = Annotated[bool, typer.Option("--keep-checkpoints", help="Keep OUTPUT.training after a finished run.")]
+
+# Escape sequences and direction overrides in a message must not steer the terminal.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_JSON_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def read_message(text: str | None) -> str:
+    """The argument, or else standard input without its final line ending."""
+    if text is not None and text != "-":
+        return text
+    if sys.stdin is None or (text is None and sys.stdin.isatty()):
+        raise TextlingError("Give a message as an argument, in quotes, or on standard input.")
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
+    except UnicodeDecodeError as error:
+        raise TextlingError("Standard input is not UTF-8 text. Convert it to UTF-8.") from error
+
+
+def printable(text: str) -> str:
+    """`text` at the same length, with whatever could steer a terminal replaced."""
+    return _CONTROLS.sub("\ufffd", text.replace("\r\n", " \n"))
+
+
+def in_terminal() -> bool:
+    """Whether a person reads the output; a pipe gets plain lines."""
+    return sys.stdout.isatty()
+
+
+def terminal() -> "Console":
+    """A console that never reads markup in the strings it is given."""
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def print_json(value: Any) -> None:
+    """Print one line of JSON."""
+    print(_JSON_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False)))
+
+
+def show_tables(tables: Sequence["Table"], as_json: bool = False) -> None:
+    """Print an evaluation: drawn in a terminal, as Markdown in a pipe, or as JSON."""
+    if as_json:
+        print_json([table.to_dict() for table in tables])
+    elif not in_terminal():
+        print(printable("\n\n".join(table.to_markdown() for table in tables)))
+    else:
+        from rich import box
+        from rich.table import Table as Grid
+
+        console = terminal()
+        for table in tables:
+            grid = Grid(*map(printable, table.columns), box=box.SIMPLE_HEAD)
+            for row in table.text_rows():
+                grid.add_row(*map(printable, row))
+            console.print(printable(table.title), style="bold")
+            console.print(grid, soft_wrap=False)
