@@ -22,7 +22,7 @@ class Card:
         parts.append(Table("## Training data", ["Source", "Terms"], self.data).to_markdown())
         parts += ["## Scores", *(table.to_markdown() for table in scores)]
         parts += [
-            f"`{name}` differs from the trained network by at most {error:.2%} of an output's norm on the export checks."
+            f"`{name}` differs from the trained network by at most {error:.2%} of an output's norm in export checks."
             for name, error in export_errors.items()
         ]
         if self.limits:

@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 import torch
 from numpy.typing import NDArray
+from onnx import numpy_helper
 
 from textling.errors import TextlingError
 from textling.runtime.session import Session
@@ -48,6 +49,35 @@ def export_graph(
     return _check(network, examples, path, _INT8_TOLERANCE)
 
 
+def restore_weights(network: torch.nn.Module, path: Path) -> list[str]:
+    """Load an exported graph's weights into `network`, to train on from them. Returns the names not found.
+
+    `network` must have the structure that was exported. A table that has since grown keeps its new rows.
+    """
+    stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in onnx.load(path).graph.initializer}
+
+    def dequantized(name: str) -> NDArray[Any] | None:
+        for values, scale in ((f"{name}.int8", f"{name}.half"), (f"{name}_quantized", f"{name}_scale")):
+            if values in stored:
+                return np.asarray(stored[values] * stored[scale].astype(np.float32))
+        return stored.get(name)
+
+    missing = []
+    for name, tensor in network.state_dict().items():
+        values = dequantized(name)
+        if values is None and (values := dequantized(f"{name}.T")) is not None:
+            values = values.T
+        elif values is not None and f"{name}_quantized" in stored:
+            # The runtime's quantiser transposes a linear layer's matrix without renaming it.
+            owner = network.get_submodule(name.rpartition(".")[0])
+            values = values.T if isinstance(owner, torch.nn.Linear) else values
+        if values is None:
+            missing.append(name)
+        else:
+            tensor[tuple(slice(size) for size in values.shape)] = torch.tensor(values)
+    return missing
+
+
 def _trace(network: torch.nn.Module, example: Inputs, outputs: Sequence[str]) -> onnx.ModelProto:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
@@ -68,7 +98,38 @@ def _trace(network: torch.nn.Module, example: Inputs, outputs: Sequence[str]) ->
     for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
+    _name_transposed_weights(graph, network)
     return model
+
+
+def _name_transposed_weights(graph: onnx.GraphProto, network: torch.nn.Module) -> None:
+    """Store each transposed matrix as NAME.T, where the runtime's quantiser and `restore_weights` can find it."""
+    stored = {tensor.name: tensor for tensor in graph.initializer}
+    for node in list(graph.node):
+        source = stored.get(node.input[0]) if node.op_type == "Transpose" else None
+        if source is not None and len(source.dims) == 2:
+            stored[node.output[0]] = graph.initializer.add()
+            stored[node.output[0]].CopyFrom(numpy_helper.from_array(numpy_helper.to_array(source).T, node.output[0]))
+            graph.node.remove(node)
+    weights = {name: tensor.detach().numpy() for name, tensor in network.state_dict().items()}
+    renamed = {
+        old: f"{name}.T"
+        for old, tensor in stored.items()
+        for name, values in weights.items()
+        if old not in weights
+        and values.shape[::-1] == tuple(tensor.dims)
+        and values.ndim == 2
+        and np.array_equal(values.T, numpy_helper.to_array(tensor))
+    }
+    for node in graph.node:
+        node.input[:] = [renamed.get(name, name) for name in node.input]
+    wanted = {name for node in graph.node for name in node.input} | {output.name for output in graph.output}
+    for old, tensor in stored.items():
+        tensor.name = renamed.get(old, old)
+        if tensor.name in wanted:
+            wanted.remove(tensor.name)
+        else:
+            graph.initializer.remove(tensor)
 
 
 def _check(network: torch.nn.Module, examples: Sequence[Inputs], path: Path, tolerance: float) -> float:
