@@ -1,0 +1,99 @@
+"""Chooses the languages to read a message in, and reads it."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from textling.links.dates.lexicon import Lexicon, lexicon, read_table
+from textling.links.dates.message import Message
+from textling.links.dates.reader import Judge, Reader
+from textling.links.dates.scorer import probability
+from textling.links.link import Context, Link
+
+FALLBACK_LANGUAGE = "en"
+VOTES_TO_OVERRULE = 2
+
+
+def find_dates(text: str, context: Context) -> list[Link]:
+    """The dates and times in a text, sorted and not overlapping, each with its ISO 8601 value."""
+    return read_dates(text, context, probability)
+
+
+def read_dates(text: str, context: Context, judge: Judge) -> list[Link]:
+    """As `find_dates`, with `judge` deciding the doubtful parts."""
+    message = Message(text)
+    main, *others = _languages(message, context.language)
+    links = list(_read(message, lexicon(main), context, judge, from_digits=True))
+    for language in others:
+        # Words borrowed from a second language count only where nothing about them is in doubt.
+        if borrowed := list(_read(message, lexicon(language), context, _never, from_digits=False)):
+            links = _longest(links + borrowed)
+    return links
+
+
+def _never(described: list[str], start: int, end: int) -> float:
+    return 0.0
+
+
+@cache
+def _telltales() -> dict[str, list[str]]:
+    """The languages that each telltale word speaks for."""
+    languages: dict[str, list[str]] = {}
+    for language, words in read_table("languages")["words"].items():
+        for word in words.split():
+            languages.setdefault(word, []).append(language)
+    return languages
+
+
+@cache
+def _scripts() -> dict[str, re.Pattern[str]]:
+    return {language: re.compile(f"[{letters}]") for language, letters in read_table("languages")["scripts"].items()}
+
+
+def _languages(message: Message, preferred: str) -> list[str]:
+    """The message's own language, then any other that it may borrow a date from."""
+    known = read_table("languages")
+    spaced = preferred if preferred in known["words"] else FALLBACK_LANGUAGE
+    votes: dict[str, int] = {}
+    for languages in filter(None, map(_telltales().get, message.words)):
+        for language in languages:
+            votes[language] = votes.get(language, 0) + 1
+    main = spaced
+    if len(votes) > (spaced in votes):
+        rival = max(votes, key=votes.__getitem__)
+        lead = votes[rival] - votes.get(spaced, 0)
+        if lead >= (1 if rival == FALLBACK_LANGUAGE else VOTES_TO_OVERRULE):
+            main = rival
+    chosen = [main, spaced, FALLBACK_LANGUAGE]
+    if not message.text.isascii():
+        written = [language for language, script in _scripts().items() if script.search(message.text)]
+        if written:
+            # Japanese may be written in Chinese characters alone.
+            chosen.insert(0, preferred if written == ["zh"] and preferred in known["scripts"] else written[0])
+    return list(dict.fromkeys(chosen))
+
+
+def _read(message: Message, table: Lexicon, context: Context, judge: Judge, *, from_digits: bool) -> Iterator[Link]:
+    """Read each stretch of the lexicon's words that holds an anchor word or, with `from_digits`, a number."""
+    words, anchors, vocabulary = message.words, table.anchors, table.vocabulary
+    stop = 0
+    for index in [index for index, word in enumerate(words) if word in anchors or (from_digits and word.isdecimal())]:
+        if index < stop:
+            continue
+        first, stop = index, index + 1
+        while first and (words[first - 1] in vocabulary or words[first - 1].isdecimal()):
+            first -= 1
+        while stop < len(words) and (words[stop] in vocabulary or words[stop].isdecimal()):
+            stop += 1
+        yield from Reader(message, table, table.tokens(message, first, stop), context, judge).links()
+
+
+def _longest(links: list[Link]) -> list[Link]:
+    """Of overlapping links keep the longer, and of equals the earlier in the list."""
+    kept: list[Link] = []
+    for link in sorted(links, key=lambda link: link.start):
+        if not kept or link.start >= kept[-1].end:
+            kept.append(link)
+        elif link.end - link.start > kept[-1].end - kept[-1].start:
+            kept[-1] = link
+    return kept

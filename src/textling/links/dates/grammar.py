@@ -1,0 +1,316 @@
+"""The one grammar of all languages: patterns over tags, each giving a part of an expression.
+
+A pattern is a row of steps. In a step, `a|b` takes either tag, a final `?` makes it optional, and a leading `~`
+allows no space before it. `field=a|b` stores the token's value in that field; so does a step whose first tag is
+in `FIELDS`. A language opts out of a pattern by having no word for one of its tags.
+"""
+
+from typing import NamedTuple
+
+FIELDS = frozenset(
+    {"year", "month", "day", "weekday", "days", "holiday", "which", "nearest", "century", "count", "unit", "offset"}
+    | {"hour", "minute", "hhmm", "noon", "meridiem", "period", "daypart", "zone", "day_end", "weekend", "before_hour"}
+)
+
+
+class Rule(NamedTuple):
+    """Patterns that give the same kind of part.
+
+    Attributes:
+        name: What the scorer knows the rule by.
+        slot: An expression holds at most one part of each slot.
+        patterns: See the module's description.
+        doubtful: Whether the scorer must pass the part. A word marked as doubtful in a table has the same effect.
+        needs: The part counts only beside one of these slots, or straight after a word with one of these tags.
+        follows: The part counts only straight after a part of one of these slots.
+        leads: Whether another part must come straight after it.
+        sets: Fields that the rule itself fills.
+    """
+
+    name: str
+    slot: str
+    patterns: tuple[str, ...]
+    doubtful: bool
+    needs: frozenset[str]
+    follows: frozenset[str]
+    leads: bool
+    sets: dict[str, int]
+
+
+def _rule(
+    name: str,
+    slot: str,
+    *patterns: str,
+    doubtful: bool = False,
+    needs: str = "",
+    follows: str = "",
+    leads: bool = False,
+    **sets: int,
+) -> Rule:
+    return Rule(name, slot, patterns, doubtful, frozenset(needs.split()), frozenset(follows.split()), leads, sets)
+
+
+_DAY = "day|ordinal"
+_ANY_DAY = "day|ordinal|spoken_day"
+_YEAR = "year|yy"
+_GAP = "~dash|slash|dot"
+_MINUTES = "minute|fraction minute_unit|minute_mark?"
+_LESS = "less=minute|fraction minute_unit|minute_mark?"
+_MARK = "oclock|hour_mark"
+_SECONDS = "second=minute second_mark"
+_AMOUNT = "about? count counter? unit"
+_AMOUNTS = (
+    _AMOUNT,
+    f"{_AMOUNT} plus? count unit",
+    f"{_AMOUNT} extra=and_half",
+    "about? count extra=and_half counter? unit",
+    "about? count counter extra=and_half unit",
+    "about? count ~dot|comma ~tenths=count unit",
+    "count ~unit ~minutes=mm",
+)
+_A_DAY = "date days weekday"
+_A_CLOCK = f"at meridiem period daypart until_marked {_A_DAY}"
+
+# Of two parts that cover the same words, the earlier rule is tried first.
+RULES = (
+    _rule(
+        "named date",
+        "date",
+        f"{_DAY} ~ordinal_dot? of|dash|slash? month",
+        "day=ordinal in month",
+        "day=spoken_day of month",
+        f"month dash|slash? {_DAY}",
+        "month the day=ordinal",
+        f"{_DAY} {_GAP} ~month {_GAP} ~{_YEAR}",
+        f"month {_GAP} ~{_DAY} {_GAP} ~{_YEAR}",
+        f"day ~month ~{_YEAR}",
+        f"year {_GAP}? month {_GAP}? {_DAY}",
+        f"year {_GAP} ~day {_GAP} ~month",
+        f"month {_GAP} ~year {_GAP} ~day",
+        f"day {_GAP} ~year {_GAP} ~month",
+        f"{_DAY} ~ordinal_dot? range|dash the? last_day={_DAY} ~ordinal_dot? of? month",
+        "nth=ordinal|final weekday of|in month",
+        "month=month_number month_mark of? day|spoken_day day_mark",
+    ),
+    _rule(
+        "loose named date",
+        "date",
+        "day=spoken_day month",
+        "month day=spoken_day",
+        f"month comma {_DAY}",
+        "month=month_number month_mark day|spoken_day",
+        doubtful=True,
+    ),
+    _rule(
+        "numeric date",
+        "date",
+        "year dash month=month_number dash day",
+        "year ~slash ~month=month_number ~slash ~day",
+        "year ~dot month=month_number ~dot day",
+        "day ~ordinal_dot month=month_number ~ordinal_dot year",
+        "left=day ~slash ~right=day ~slash ~year|yy",
+        "left=day slash right=day slash year",
+        "left=day dash right=day dash year",
+        "left=day ~dot ~right=day ~dot ~year",
+    ),
+    _rule(
+        "short numeric date",
+        "date",
+        "day ~ordinal_dot ~month=month_number ~ordinal_dot ~year=yy",
+        "day ~ordinal_dot month=month_number ~ordinal_dot",
+        "left=day ~dash ~right=day ~dash ~year=yy",
+        "left=day ~dot ~right=day ~dot ~year=yy",
+        doubtful=True,
+    ),
+    _rule("spaced date", "date", "left=day right=day year|yy", "year month=month_number day", doubtful=True),
+    _rule("slashed pair", "date", "left=day ~slash ~right=day", doubtful=True),
+    _rule("holiday", "date", "holiday", doubtful=True),
+    _rule("relative day", "days", "days"),
+    _rule("weekday", "weekday", "weekday"),
+    _rule("weekend", "weekday", "weekend", needs="which week"),
+    _rule("day of a month", "date", f"the|day_word? {_ANY_DAY} ~ordinal_dot|day_mark?", needs="month_shift"),
+    _rule("nth weekday", "date", "nth=ordinal|final weekday", needs="month_shift"),
+    _rule(
+        "day",
+        "date",
+        "the day=ordinal",
+        "the day ~ordinal_dot",
+        "day_word day|spoken_day|ordinal",
+        "day|spoken_day day_mark",
+        doubtful=True,
+    ),
+    _rule("ordinal", "date", "day=ordinal", "day ~ordinal_dot", doubtful=True, needs="weekday on"),
+    # Clock times
+    _rule(
+        "clock",
+        "clock",
+        f"hour ~colon|dot ~minute=mm {_MARK}",
+        f"hour ~colon|dot ~minute=mm ~colon ~second=mm {_MARK}",
+        "hour ~colon ~minute=mm ~colon ~second=mm ~dot ~count",
+        "hour oclock",
+        "hour oclock plus? minute=mm|spoken_minute minute_unit?",
+        "hour ~hour_mark ~minute=fraction",
+        f"hour? noon",
+        f"noon plus {_MINUTES}",
+        f"noon minus {_LESS}",
+        "hhmm military",
+        f"minute=fraction past hour|noon {_MARK}?",
+        f"less=fraction to hour|noon {_MARK}?",
+        f"minute minute_unit past hour|noon {_MARK}?",
+        f"minute minute_unit? past before_hour hour {_MARK}?",
+        f"less=minute minute_unit? to before_hour hour {_MARK}?",
+    ),
+    _rule(
+        "colon",
+        "clock",
+        "hour ~colon minute=mm ish?",
+        "hour colon ~minute=mm",
+        "hour ~colon ~minute=mm ~colon ~second=mm",
+        doubtful=True,
+    ),
+    _rule(
+        "marked hour",
+        "clock",
+        "hour hour_mark ish?",
+        f"hour hour_mark plus|oh? {_MINUTES}",
+        f"hour hour_mark {_MINUTES} {_SECONDS}",
+        f"hour hour_mark {_SECONDS}",
+        f"hour {_MARK} minus {_LESS}",
+        "hour hour_mark less=minute minute_mark early",
+        f"short_of {_LESS} hour hour_mark",
+        f"hour plus minute=fraction {_MARK}",
+        doubtful=True,
+    ),
+    _rule("ish", "clock", "hour ~dash? ish", "hour ~dot ~minute=mm ish", "hhmm ish", doubtful=True),
+    _rule(
+        "spoken clock",
+        "clock",
+        f"minute past hour|noon {_MARK}?",
+        f"less=spoken_day minute_unit? to hour|noon {_MARK}?",
+        f"less=minute minute_unit to hour|noon {_MARK}?",
+        f"less=minute only_to hour|noon {_MARK}?",
+        f"before_hour hour {_MARK}?",
+        "hour meridiem|period? plus minute=fraction",
+        f"hour meridiem|period? minus less=fraction",
+        doubtful=True,
+    ),
+    _rule("minutes to", "clock", "less=minute to hour", doubtful=True, needs="at"),
+    _rule(
+        "hour and minutes",
+        "clock",
+        "hour ~dot ~minute=mm",
+        "hour ~dash? minute=spoken_minute minute_unit?",
+        "hour minute=mm",
+        "hour oh minute",
+        f"hour meridiem? plus {_MINUTES}",
+        f"hour minus {_LESS}",
+        doubtful=True,
+        needs=_A_CLOCK,
+    ),
+    _rule(
+        "loose pair",
+        "date",
+        "left=day ~dash|dot ~right=day",
+        "day|spoken_day of month=month_number",
+        "day=ordinal month=ordinal",
+        "day=ordinal month=month_number ~ordinal_dot",
+        "day ~ordinal_dot month=ordinal",
+        doubtful=True,
+        needs="weekday on",
+        loose=1,
+    ),
+    _rule("bare day", "date", "day|spoken_day", doubtful=True, needs="weekday day_article", loose=1),
+    _rule("bare hour", "clock", "hour", doubtful=True, needs=_A_CLOCK),
+    _rule("day end", "clock", "day_end", needs=_A_DAY),
+    _rule("end of today", "clock", "day_end=end_of_day"),
+    _rule("meridiem", "meridiem", "~dot? meridiem ish?", "~meridiem=meridiem_letter", follows="clock"),
+    _rule("period", "period", "period", needs=f"clock {_A_DAY}"),
+    _rule("daypart", "daypart", "daypart", needs=f"clock {_A_DAY}"),
+    _rule(
+        "zone",
+        "zone",
+        "open? zone",
+        "open? zone=zone_code",
+        "open? utc zone_sign=sign zone_hours=hour",
+        "open? utc zone_sign=sign zone_hours=hour ~colon ~zone_minutes=mm",
+        "open? utc zone_sign=sign zone_hhmm=hhmm",
+        follows="clock meridiem period until until_marked",
+    ),
+    _rule(
+        "iso zone",
+        "zone",
+        "~zone=zulu",
+        "~zone_sign=sign ~zone_hours=mm ~colon ~zone_minutes=mm",
+        "zone_sign=sign ~zone_hhmm=hhmm",
+        follows="clock",
+        iso=1,
+    ),
+    # The far end of a range belongs to the link, and may say which half of the day the near end is in.
+    _rule(
+        "until a marked hour",
+        "until_marked",
+        "range|dash last_hour=hour last_period=meridiem|period",
+        "range|dash last_hour=hour ~last_period=meridiem_letter",
+        "range|dash last_hour=hour ~colon|dot ~mm last_period=meridiem|period",
+        "range|dash last_hour=hour ~colon ~mm",
+        "range|dash last_hour=hour ~colon|dot ~mm oclock|hour_mark",
+        "range|dash last_hour=hour oclock",
+        "range|dash last_hour=noon",
+        follows="clock meridiem",
+    ),
+    _rule(
+        "until an hour",
+        "until",
+        "range|dash last_hour=hour ish?",
+        "range|dash last_hour=hour hour_mark mm|fraction?",
+        follows="clock meridiem",
+    ),
+    _rule(
+        "until a day",
+        "until_day",
+        "dash last_day=day|ordinal day_mark?",
+        "~dash ~last_day=day ~slash ~last_day=day",
+        follows="date",
+    ),
+    # Parts that qualify a date
+    _rule(
+        "year",
+        "year",
+        "in|year_word? year year_mark?",
+        "century plus? year=spoken_year year_mark?",
+        "century oh year=spoken_year",
+        "century decade=spoken_year year=spoken_year year_mark",
+        "century=era year=count year_mark",
+        needs="date",
+    ),
+    _rule("packed clock", "clock", "hhmm", doubtful=True, needs="at meridiem period daypart"),
+    _rule("short year", "year", "comma|of? year=yy", doubtful=True, follows="date"),
+    _rule("year shift", "year", "year_shift=year_shift", "in? year_shift=which year_unit", needs="date"),
+    _rule("year shift after", "year", "year_unit year_shift=which_after", needs="date"),
+    _rule(
+        "month shift",
+        "month_shift",
+        "month_shift=month_shift",
+        "month_shift=which|nearest month_unit",
+        "month_unit month_shift=which_after",
+        needs="date",
+    ),
+    _rule(
+        "week",
+        "week",
+        "week=week",
+        "week=which|nearest week_unit",
+        "week_unit week=which_after",
+        needs="weekday",
+    ),
+    _rule("which", "which", "which", "nearest", needs="weekday date", leads=True),
+    _rule("which after", "which", "which=which_after", follows="weekday date"),
+    # Distances from now, or from another date
+    _rule("in", "shift", *(f"within {amount} from_now?" for amount in _AMOUNTS), doubtful=True, sign=1),
+    _rule("from now", "shift", *(f"{amount} from_now" for amount in _AMOUNTS), sign=1),
+    _rule("later", "shift", *(f"now_on? {amount} later" for amount in _AMOUNTS), doubtful=True, sign=1),
+    _rule("ago", "shift", *(f"{amount} ago" for amount in _AMOUNTS), *(f"back {a}" for a in _AMOUNTS), sign=-1),
+    _rule("after", "shift", "count unit after", doubtful=True, needs=_A_DAY, sign=1, anchored=1),
+    _rule("before", "shift", "count unit before", needs=_A_DAY, sign=-1, anchored=1),
+    _rule("offset", "shift", "offset", needs=_A_DAY, leads=True, sign=1, anchored=1),
+)

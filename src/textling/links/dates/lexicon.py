@@ -1,0 +1,225 @@
+"""A language's table, and the tagged tokens that it finds in a message."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from textling.links.dates.message import WORD, Message
+
+TABLES = Path(__file__).parent / "tables"
+CHOICE = re.compile(r"\(([^()]*/[^()]*)\)")
+ACCENT = re.compile("[\u0300-\u036f]")
+# Every expression holds digits or one of these, so text without them needs no closer look.
+ANCHOR_TAGS = frozenset({"hour", "spoken_day", "ordinal", "month", "weekday", "days", "holiday", "noon", "unit"})
+ANCHOR_TAGS |= {"weekend", "offset", "day_end"}
+UNITS = {
+    "second": ("seconds", 1),
+    "minute": ("seconds", 60),
+    "hour": ("seconds", 3600),
+    "day": ("days", 1),
+    "week": ("days", 7),
+    "fortnight": ("days", 14),
+    "month": ("months", 1),
+    "year": ("months", 12),
+}
+
+Tags = dict[str, Any]
+"""Every reading of a token, with its value: {"month": 3, "weekday": 1} for the Spanish "mar"."""
+
+
+class Token(NamedTuple):
+    """A phrase of the table, or a number. `first` and `stop` count words; `start` and `end` count code points."""
+
+    tags: Tags
+    first: int
+    stop: int
+    start: int
+    end: int
+
+
+@cache
+def read_table(name: str) -> dict[str, Any]:
+    """One file of `tables/`."""
+    return tomllib.loads((TABLES / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def alternatives(entry: str) -> Iterator[str]:
+    """The phrases of a table entry: "a|b(c/d)" gives a, bc and bd."""
+    for phrase in entry.split("|"):
+        phrase = phrase.strip()
+        if choice := CHOICE.search(phrase):
+            for option in choice[1].split("/"):
+                yield from alternatives(phrase[: choice.start()] + option + phrase[choice.end() :])
+        elif phrase:
+            yield phrase
+
+
+def for_region(value: str, region: str | None) -> str:
+    """A table's value where it varies by region: "5/sun/2; GB IE: easter -21" is "easter -21" in Ireland."""
+    general, *exceptions = value.split(";")
+    for exception in exceptions:
+        regions, _, regional = exception.partition(":")
+        if region in regions.split():
+            return regional.strip()
+    return general
+
+
+def _spellings(phrase: str) -> set[str]:
+    """A phrase as people type it: also without its accents, its hyphens or its final full stop."""
+    forms = {phrase}
+    if len(phrase) > 1:
+        forms |= {phrase.replace("-", " "), phrase.removesuffix(".")}
+    if not phrase.isascii():
+        decomposed = {unicodedata.normalize("NFD", form) for form in forms}
+        forms |= decomposed | {ACCENT.sub("", form) for form in decomposed}
+    return forms
+
+
+def _number_tags(number: int) -> Tags:
+    limits = {"count": (0, 999), "hour": (0, 24), "minute": (0, 59), "month_number": (1, 12)}
+    return {tag: number for tag, (low, high) in limits.items() if low <= number <= high}
+
+
+def _spoken_tags(number: int) -> Tags:
+    limits = {"spoken_day": (1, 31), "spoken_minute": (10, 59), "spoken_year": (0, 99)}
+    return _number_tags(number) | {tag: number for tag, (low, high) in limits.items() if low <= number <= high}
+
+
+def _digit_tags(digits: str) -> Tags:
+    if len(digits) > 4:
+        return {}
+    number = int(digits)
+    if len(digits) > 2:
+        tags: Tags = {"count": number} if number < 1000 else {}
+        if 1600 <= number < 2200:
+            tags["year"] = number
+        if number < 2400 and number % 100 < 60:
+            tags["hhmm"] = number
+        return tags
+    tags = _number_tags(number)
+    if 1 <= number <= 31:
+        tags["day"] = number
+    if len(digits) == 2:
+        tags["yy"] = number
+        if number < 60:
+            tags["mm"] = number
+        if number < 10:
+            tags["padded"] = True
+    return tags
+
+
+SHORT_NUMBERS = {digits: _digit_tags(digits) for number in range(100) for digits in (f"{number}", f"{number:02}")}
+
+
+class Lexicon:
+    """The phrases of one language, with those that all languages share."""
+
+    def __init__(self, language: str) -> None:
+        table = read_table(language)
+        self.language = language
+        self.afternoon_until: int = table["afternoon_until"]
+        cues = {name: words.split() for name, words in table["cues"].items()}
+        self.direction_cues = dict.fromkeys(cues["forward"], 1) | dict.fromkeys(cues["back"], -1)
+        self.daytime_cues = dict.fromkeys(cues["evening"], 1) | dict.fromkeys(cues["morning"], -1)
+        self.small_words = frozenset(cues["small"])
+        self.phrases: dict[tuple[str, ...], Tags] = {}
+        self._add_words(read_table("shared"))
+        self._add_words(table)
+        self._add_calendar(table["calendar"])
+        self._add_numbers(table["numbers"])
+
+        self.vocabulary = frozenset(word for phrase in self.phrases for word in phrase)
+        self.anchors = frozenset(
+            max(phrase, key=len)
+            for phrase, tags in self.phrases.items()
+            if not ANCHOR_TAGS.isdisjoint(tags) and not phrase[0].isdecimal()
+        )
+        self._prefixes = frozenset(phrase[:size] for phrase in self.phrases for size in range(1, len(phrase)))
+
+    def tokens(self, message: Message, first: int, stop: int) -> list[Token]:
+        """`message.words[first:stop]` as tokens, taking the longest phrase at each point."""
+        words, edges, phrases, prefixes = message.words, message.edges, self.phrases, self._prefixes
+        tokens = []
+        while first < stop:
+            word = words[first]
+            phrase: tuple[str, ...] = (word,)
+            numeric = word.isdecimal()
+            tags = (SHORT_NUMBERS.get(word) or _digit_tags(word)) if numeric else phrases.get(phrase, {})
+            after = ahead = first + 1
+            # A phrase that opens with digits is written closed up: "2day", but not "2 day".
+            while ahead < stop and phrase in prefixes and not (numeric and edges[2 * ahead - 1] < edges[2 * ahead]):
+                phrase += (words[ahead],)
+                ahead += 1
+                if phrase in phrases:
+                    tags, after = phrases[phrase], ahead
+            tokens.append(Token(tags, first, after, edges[2 * first], edges[2 * after - 1]))
+            first = after
+        return tokens
+
+    def _add(self, entry: str, tags: Tags) -> None:
+        for phrase in alternatives(entry):
+            doubt = {f"?{tag}": True for tag in tags} if phrase.startswith("?") else {}
+            for form in _spellings(phrase.removeprefix("?")):
+                self.phrases.setdefault(tuple(WORD.findall(form)), {}).update(tags, **doubt)
+
+    def _add_words(self, table: dict[str, Any]) -> None:
+        for tag, entry in table["words"].items():
+            self._add(entry, {tag: True})
+        for tag, entries in table["values"].items():
+            for value, entry in entries.items():
+                self._add(entry, self._valued_tags(tag, value))
+
+    @staticmethod
+    def _valued_tags(tag: str, value: str) -> Tags:
+        if tag == "unit":
+            return {tag: UNITS[value], f"{value}_unit": True}
+        if tag == "days" and " " in value:
+            days, part = value.split()
+            return {tag: int(days), "with_daypart": part}
+        if tag == "period":
+            return {tag: value, "daypart": value}
+        if tag == "number":
+            return _spoken_tags(int(value))
+        if tag == "count":
+            return {tag: float(value)}
+        return {tag: int(value) if value.removeprefix("-").isdecimal() else value}
+
+    def _add_calendar(self, calendar: dict[str, Any]) -> None:
+        for month, entry in enumerate(calendar.get("months", ()), start=1):
+            self._add(entry, {"month": month})
+        for weekday, entry in enumerate(calendar["weekdays"]):
+            self._add(entry, {"weekday": weekday})
+            for part, ending in calendar.get("weekday_endings", {}).items():
+                self._add(next(alternatives(entry)) + ending, {"weekday": weekday, "with_daypart": part})
+
+    def _add_numbers(self, numbers: dict[str, Any]) -> None:
+        names = dict(enumerate(numbers["cardinals"].split(",")))
+        ordinals = dict(enumerate(numbers.get("ordinals", "").split(","), start=1))
+        for tens, tens_name in enumerate(numbers["tens"].split(","), start=2):
+            names.setdefault(10 * tens, tens_name)
+            for ones in range(1, 10):
+                compounds = (
+                    numbers["compound"].format(tens=left, ones=right)
+                    for left in alternatives(tens_name)
+                    for right in alternatives(names[ones])
+                )
+                names.setdefault(10 * tens + ones, "|".join(compounds))
+        for number, entry in names.items():
+            self._add(entry, _spoken_tags(number))
+        for number, entry in ordinals.items():
+            ending = numbers.get("ordinal_ending", "")
+            self._add("|".join(stem + ending for stem in alternatives(entry)), {"ordinal": number})
+        for suffix in alternatives(numbers.get("ordinal_suffixes", "")):
+            for digits, tags in SHORT_NUMBERS.items():
+                if "day" in tags:
+                    self.phrases.setdefault((digits, *WORD.findall(suffix)), {})["ordinal"] = tags["day"]
+
+
+@cache
+def lexicon(language: str) -> Lexicon:
+    """The lexicon of a language that has a table, built when first needed."""
+    return Lexicon(language)

@@ -1,0 +1,110 @@
+"""Logistic regression that decides doubtful parts, such as "may", "sat", "1/2" and "at 5", from their context."""
+
+import json
+import math
+from functools import cache
+from pathlib import Path
+
+from textling.links.dates.lexicon import Lexicon, Token
+from textling.links.dates.matching import Fields, Part
+from textling.links.dates.message import SENTENCE_ENDS, Message
+
+WEIGHTS_FILE = Path(__file__).parent / "scorer.json"
+NEARBY_WORDS = 4
+# Tags that mean the same in every language, so that what is learned in one carries to the others.
+NEIGHBOUR_TAGS = ("idiom", "at", "on", "day_article", "duration", "the", "which", "of", "range", "or", "dash", "comma")
+NEIGHBOUR_TAGS += ("measure", "unit", "weekday", "month", "count")
+
+
+@cache
+def _weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+    return weights
+
+
+def probability(described: list[str], start: int, end: int) -> float:
+    """How likely a part with these features is to belong to a date or time."""
+    return 1 / (1 + math.exp(-sum(filter(None, map(_weights().get, described)))))
+
+
+def features(
+    message: Message,
+    lexicon: Lexicon,
+    tokens: list[Token],
+    chain: tuple[Part, ...],
+    part: Part,
+    marked: list[int],
+    fields: Fields,
+) -> list[str]:
+    """Describe one doubtful `part` of the expression `chain`. `marked` lists its tokens that a table doubts."""
+    words, name, language = message.words, part.rule.name, lexicon.language
+    first, stop = tokens[part.first].first, tokens[part.stop - 1].stop
+    before = words[first - 1] if first else "^"
+    after = words[stop] if stop < len(words) else "$"
+    kind_before = _kind(before, tokens[part.first - 1] if part.first else None, lexicon)
+    kind_after = _kind(after, tokens[part.stop] if part.stop < len(tokens) else None, lexicon)
+    shape = " ".join([tag for tag, _ in part.path])
+    digits = any(map(str.isdecimal, words[first:stop]))
+    local = f"{name}/{language}"
+    described = [
+        name,
+        local,
+        f"{name} shape {shape} {digits}",
+        f"before {kind_before}",
+        f"after {kind_after}",
+        f"{name} before {kind_before}",
+        f"{name} after {kind_after}",
+        f"{name} between {kind_before} {kind_after}",
+        f"{local} < {before}",
+        f"{local} > {after}",
+        f"{language} < {before}",
+        f"{language} > {after}",
+        f"{local} << {words[first - 2] if first > 1 else '^'} {before}",
+        f"{local} >> {after} {words[stop + 1] if stop + 1 < len(words) else '$'}",
+        f"{local} = {' '.join(words[first:stop])}",
+        f"{name} value {_kind_of_value(part, fields)}",
+        f"{name} tense {message.nearest_cue(lexicon.direction_cues, first, stop)}",
+    ]
+    for other in chain:
+        if other is not part:
+            company = f"with {other.rule.slot} {'before' if other.first < part.first else 'after'}"
+            described += (company, f"{name} {company}", f"{name} {company} {kind_before}")
+    if len(chain) == 1:
+        described += ("alone", f"{name} alone")
+    for index in marked:
+        written = message.text[tokens[index].start : tokens[index].end]
+        case = "title" if written.istitle() and before not in SENTENCE_ENDS and first else "plain"
+        described += (
+            f"word {language} {written.lower().rstrip('.')}",
+            f"{local} {case}",
+            f"{name} dot {written[-1] == '.'}",
+        )
+    for word in words[max(first - NEARBY_WORDS, 0) : first] + words[stop : stop + NEARBY_WORDS]:
+        if len(word) > 2 or not word.isascii():
+            described.append(f"{part.rule.slot}/{language} ~ {word}")
+    return described
+
+
+def _kind(word: str, token: Token | None, lexicon: Lexicon) -> str:
+    """A neighbouring word's class. Whether a noun follows says most: "at 5 then", but "at 5 stars"."""
+    if token:
+        for tag in NEIGHBOUR_TAGS:
+            if tag in token.tags:
+                return tag
+    if word in lexicon.small_words:
+        return "small"
+    if word.isdecimal():
+        return "count"
+    return "word" if word.isalpha() else "mark" if word in "/&+*=:#<>" else "edge"
+
+
+def _kind_of_value(part: Part, fields: Fields) -> str:
+    if part.rule.slot == "clock":
+        hour = fields.get("hour", fields.get("hhmm", 0) // 100)
+        return f"{'0-1' if hour < 2 else '2-12' if hour <= 12 else '13-24'} {fields.get('minute', 0) % 5 == 0}"
+    if "left" in fields:
+        left, right = fields["left"], fields["right"]
+        return "fraction" if left <= right and right in (2, 3, 4, 5, 8) else "of ten" if right == 10 else "other"
+    if part.rule.slot == "shift":
+        return "short" if "shift_seconds" in fields else "long" if fields.get("shift_months", 0) >= 12 else "days"
+    return "low" if fields.get("day", 31) <= 3 else "high"
