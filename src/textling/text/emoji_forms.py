@@ -39,7 +39,7 @@ def fold(emoji: str) -> str:
 
 @cache
 def catalogue() -> dict[str, Emoji]:
-    """Every emoji of the `emoji` package by its folded form. Two-tone forms lead to the plain one, as 🫱🏻‍🫲🏿 to 🤝."""
+    """Every emoji of the `emoji` package by its folded form. Two-tone forms lead to the plain one."""
     from emoji import EMOJI_DATA, STATUS
 
     qualified = {form: data for form, data in EMOJI_DATA.items() if data["status"] == STATUS["fully_qualified"]}
@@ -67,3 +67,16 @@ def plain_form(emoji: str) -> str | None:
     """The fully qualified form without a skin tone; None for what the catalogue lacks."""
     entry = catalogue().get(fold(emoji))
     return entry.emoji if entry else None
+
+
+def qualified_form(emoji: str) -> str:
+    """The fully qualified form, keeping any skin tone; `emoji` itself if the catalogue lacks it."""
+    return _qualified_forms().get(emoji.replace("\ufe0f", "")) or plain_form(emoji) or emoji
+
+
+@cache
+def _qualified_forms() -> dict[str, str]:
+    from emoji import EMOJI_DATA, STATUS
+
+    forms = (form for form, data in EMOJI_DATA.items() if data["status"] == STATUS["fully_qualified"])
+    return {form.replace("\ufe0f", ""): form for form in forms}

@@ -27,9 +27,16 @@ class Recipe:
         """The file's name without its suffix."""
         return self.path.stem
 
+    def changed(self, changes: dict[str, dict[str, Any]]) -> "Recipe":
+        """This recipe with some settings replaced, by table. Those that are None stay as they were."""
+        tables = dict(self.tables)
+        for table, values in changes.items():
+            tables[table] = tables.get(table, {}) | {name: value for name, value in values.items() if value is not None}
+        return Recipe(self.path, tables)
+
     def section(self, table: str, kind: type[Settings], **overrides: Any) -> Settings:
         """One table as the dataclass `kind`. Overrides that are None are ignored, as unset options are."""
-        values = self.tables.get(table, {}) | {name: value for name, value in overrides.items() if value is not None}
+        values = self.changed({table: overrides}).tables[table]
         known, hints = [field.name for field in fields(kind)], get_type_hints(kind)  # type: ignore[arg-type]
         for name, value in values.items():
             if name not in known:

@@ -1,0 +1,131 @@
+"""A person's emoji statistics."""
+
+import os
+import sqlite3
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from textling.emoji.store import Store
+from textling.errors import TextlingError, check_text
+from textling.text.emoji_forms import EMOJI, fold, plain_form, qualified_form
+
+FADE = 0.98
+"""What each choice leaves of the weight of those before it."""
+_LONGEST_USER = 1000
+
+
+class Favorite(NamedTuple):
+    """An emoji, in the skin tone last used, and how often it was chosen in any tone."""
+
+    emoji: str
+    uses: int
+
+
+class Use(NamedTuple):
+    """What is known of one emoji, whatever its skin tone."""
+
+    form: str
+    uses: int
+    weight: float
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """One user's choices at one moment, by plain emoji."""
+
+    revision: object
+    emoji: dict[str, Use]
+    derived: dict[object, Any] = field(default_factory=dict)
+    """What suggesters have worked out from this history; it goes stale with it."""
+
+
+class Favorites:
+    """Counts the emoji that someone chooses. It never holds text.
+
+    Args:
+        path: A SQLite file, created if missing, that any number of processes may share; None keeps to memory.
+        user: Whose statistics these are, where one file serves many people.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] | None = None, user: str = "") -> None:
+        if not isinstance(path, str | os.PathLike | None):
+            raise TextlingError(f"Favorites takes the path of a file, not a {type(path).__name__}.")
+        _check_user(user)
+        self.__setstate__((Store(None if path is None else Path(path).expanduser().absolute()), user))
+
+    def for_user(self, user: str) -> Self:
+        """Another user's favourites in the same database, over the same connection."""
+        _check_user(user)
+        other = object.__new__(type(self))
+        other.__setstate__((self._store, user))
+        return other
+
+    def record(self, emoji: str) -> None:
+        """Count one choice. Once this returns, the choice survives the process being killed."""
+        check_text(emoji, "emoji")
+        if not EMOJI.fullmatch(emoji) or not fold(emoji):
+            # The text may be a message, so the error does not repeat it.
+            raise TextlingError("Favorites.record takes exactly one emoji, such as '🍕'. Record each one separately.")
+        form = qualified_form(emoji)
+
+        def count(connection: sqlite3.Connection) -> None:
+            rows = connection.execute("SELECT emoji, count, last, weight FROM favorites WHERE user = ?", (self.user,))
+            known = {row[0]: row[1:] for row in rows}
+            now = 1 + max((last for _, last, _ in known.values()), default=0)
+            uses, last, weight = known.get(form, (0, now, 0.0))
+            row = (self.user, form, uses + 1, now, 1 + weight * FADE ** (now - last))
+            connection.execute("REPLACE INTO favorites VALUES (?, ?, ?, ?, ?)", row)
+
+        self._store.write(count)
+
+    def most_common(self) -> list[Favorite]:
+        """Every emoji chosen, the most used first, and the latest first among equals."""
+        uses = sorted(self.history().emoji.values(), key=lambda use: (-use.uses, -use.weight))
+        return [Favorite(use.form, use.uses) for use in uses]
+
+    def users(self) -> list[str]:
+        """Everyone who has a choice in the database."""
+        return [user for (user,) in self._store.read("SELECT DISTINCT user FROM favorites ORDER BY user")]
+
+    def clear(self) -> None:
+        """Forget this user's choices."""
+        self._store.write(lambda connection: connection.execute("DELETE FROM favorites WHERE user = ?", (self.user,)))
+
+    def close(self) -> None:
+        """Let go of the file. Using the favourites again reopens it."""
+        self._store.close()
+
+    def history(self) -> History:
+        """The statistics as they stand, which are read again only after a change."""
+        revision, history = self._store.revision(), self._history
+        if history.revision != revision:
+            query = "SELECT emoji, count, last, weight FROM favorites WHERE user = ? ORDER BY last DESC"
+            rows = self._store.read(query, (self.user,))
+            emoji: dict[str, Use] = {}
+            for form, uses, last, weight in rows:
+                plain = plain_form(form) or fold(form)
+                later = emoji.get(plain, Use(form, 0, 0.0))
+                emoji[plain] = Use(later.form, later.uses + uses, later.weight + weight * FADE ** (rows[0][2] - last))
+            history = self._history = History(revision, emoji)
+        return history
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> tuple[Store, str]:
+        return self._store, self.user
+
+    def __setstate__(self, state: tuple[Store, str]) -> None:
+        self._store: Store = state[0]
+        self.user: str = state[1]
+        self._history: History = History(None, {})
+
+
+def _check_user(user: str) -> None:
+    check_text(user, "user")
+    if len(user) > _LONGEST_USER or not user.isprintable():
+        raise TextlingError(f"A user id is printable text of at most {_LONGEST_USER:,} characters.")

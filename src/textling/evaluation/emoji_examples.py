@@ -1,0 +1,71 @@
+"""Reads messages, and takes labelled examples from the emoji in them."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from textling.errors import TextlingError
+from textling.text.emoji_forms import EMOJI, plain_form
+from textling.text.files import StrPath, column_key, data_files, read_records
+
+DEV_SETS = ("natural", "balanced", "rare")
+
+_AUTHOR_COLUMNS = ("user", "author", "user_id", "author_id", "sender", "conversation", "conversation_id")
+_BETWEEN_EMOJI = " \t\u00a0\u200d\ufe0f"
+
+
+class Message(NamedTuple):
+    """A message with its emoji in place."""
+
+    text: str
+    author: str | None = None
+
+
+class Example(NamedTuple):
+    """What someone typed, and the emoji that they chose next."""
+
+    text: str
+    emoji: str
+
+
+class Run(NamedTuple):
+    """Emoji written side by side, in plain form and without repeats, and the text since the run before."""
+
+    before: str
+    emoji: list[str]
+
+
+def read_messages(paths: Iterable[StrPath], column: str = "text") -> Iterator[Message]:
+    """The messages of files or folders. A row's `emoji` column, if it has one, counts as written after its text."""
+    for path in data_files(paths):
+        for record in read_records(path, [column]):
+            text, label = record[column_key(column)], record.get("emoji")
+            if not isinstance(text, str | int | float | None):
+                raise TextlingError(f"{path}: the field {column!r} must hold text, not a {type(text).__name__}.")
+            author = next((record[name] for name in _AUTHOR_COLUMNS if record.get(name) not in (None, "")), None)
+            text = ("" if text is None else str(text)) + (f" {label}" if isinstance(label, str) else "")
+            yield Message(text, None if author is None else str(author))
+
+
+def emoji_runs(text: str) -> tuple[list[Run], str]:
+    """A message's runs of emoji, and the text after the last."""
+    runs: list[Run] = []
+    end = 0
+    for match in EMOJI.finditer(text):
+        if emoji := plain_form(match[0]):
+            before, end = text[end : match.start()], match.end()
+            if not runs or before.strip(_BETWEEN_EMOJI):
+                runs.append(Run(before, []))
+            if emoji not in runs[-1].emoji:
+                runs[-1].emoji.append(emoji)
+    return runs, text[end:]
+
+
+def first_example(message: Message) -> Example | None:
+    """The text before a message's first emoji, with that emoji; None if either is missing."""
+    runs, _ = emoji_runs(message.text)
+    return Example(runs[0].before.strip(), runs[0].emoji[0]) if runs and runs[0].before.strip() else None
+
+
+def read_examples(paths: Iterable[StrPath], column: str = "text") -> list[Example]:
+    """An example from each usable message of files or folders."""
+    return [example for message in read_messages(paths, column) if (example := first_example(message))]

@@ -1,0 +1,1 @@
+"""The emoji networks and their data."""

@@ -1,0 +1,165 @@
+"""Trains an emoji model and writes its folder."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch.nn.utils import parametrize
+
+from textling.emoji import EmojiSuggester
+from textling.emoji.words import name_key, split_words
+from textling.errors import TextlingError
+from textling.evaluation.emoji import hit_table
+from textling.evaluation.report import Table
+from textling.runtime.folder import ModelFolder
+from textling.text.emoji_forms import catalogue, fold
+from textling.training import export
+from textling.training.card import Card
+from textling.training.emoji.corpus import Corpus, Source, build_corpus
+from textling.training.emoji.dataset import Dataset, own_dataset, public_dataset
+from textling.training.emoji.guard_rules import guard_rules
+from textling.training.emoji.keywords import KeywordTable, keyword_shares
+from textling.training.emoji.model import Model, known_share, new_model, restored_model
+from textling.training.emoji.samples import Sample, words_of
+from textling.training.emoji.settings import DataSettings, NetworkSettings, OutputSettings
+from textling.training.emoji.task import EmojiTask
+from textling.training.graph import Precision
+from textling.training.loop import Schedule, fingerprint, fit
+from textling.training.recipe import Recipe, load_recipe
+
+# Below this share of known words, messages are in another language than the bundled model's.
+_SAME_LANGUAGE = 0.7
+_FEWEST_STEPS_AN_EPOCH = 20
+
+
+@dataclass(frozen=True)
+class Run:
+    """What to build, whatever the data.
+
+    Attributes:
+        recipe: A bundled recipe's name or a .toml file; None for the one that suits the data.
+        changes: Settings that override the recipe's, by table.
+        sentences: Files of generated sentences to learn from as well.
+    """
+
+    output: Path
+    recipe: str | None = None
+    changes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    sentences: Sequence[Path] = ()
+    precision: Precision = "int8"
+    keep_checkpoints: bool = False
+
+    def load_recipe(self, default: str) -> Recipe:
+        """The recipe to follow."""
+        return load_recipe("emoji", self.recipe or default).changed(self.changes)
+
+
+def train_on_public_data(data: Path, run: Run) -> list[Table]:
+    """Build a model from the public data folder, and return its scores."""
+    export.work_folder(run.output)
+    recipe = run.load_recipe("default")
+    card = recipe.section("card", Card)
+    return build(public_dataset(data, recipe.section("data", DataSettings), run.sentences), recipe, card, run)
+
+
+def train_on_messages(
+    files: Sequence[Path],
+    run: Run,
+    base: Path | None = None,
+    *,
+    from_scratch: bool = False,
+    column: str = "text",
+    language: str | None = None,
+) -> list[Table]:
+    """Build a model from a user's messages, and return its scores on those held out.
+
+    It fine-tunes `base`, or else the bundled model, unless `from_scratch` or a named recipe asks for a new network
+    or the messages are in another language.
+    """
+    export.work_folder(run.output)
+    if base and (from_scratch or run.changes.get("data", {}).get("classes")):
+        raise TextlingError("A base model keeps its network and emoji, so leave out --from-scratch and --classes.")
+    start = ModelFolder(base, "emoji") if base or not (from_scratch or run.recipe not in (None, "fine-tune")) else None
+    reading = run.load_recipe("own").section("data", DataSettings)
+    dataset = own_dataset(files, reading, run.sentences, column=column, language=language)
+    if start and not base and (share := known_share(start, dataset)) < _SAME_LANGUAGE:
+        print(f"The bundled model knows {share:.0%} of these words, so a new vocabulary is made.", file=sys.stderr)
+        start = None
+    sources = [[f"{len(dataset.sources[0].samples):,} samples from the trainer's own messages", "The trainer's"]]
+    sources += start.settings["data"] if start else []
+    card = load_recipe("emoji", "own").section("card", Card, data=sources)
+    return build(dataset, run.load_recipe("fine-tune" if start else "own"), card, run, start)
+
+
+def build(dataset: Dataset, recipe: Recipe, card: Card, run: Run, start: ModelFolder | None = None) -> list[Table]:
+    """Train a new model or that of `start` on `dataset`, write it out, and return its scores."""
+    data, finish = recipe.section("data", DataSettings), recipe.section("output", OutputSettings)
+    torch.manual_seed(recipe.section("schedule", Schedule).seed)
+    if start:
+        model = restored_model(start, dataset)
+    else:
+        model = new_model(dataset, data, recipe.section("network", NetworkSettings))
+    corpus = build_corpus(dataset.sources, model.vocabulary, model.labels)
+    prior = _train(model, corpus, dataset, recipe, export.work_folder(run.output), start.files if start else None)
+
+    network, length = model.network, model.vocabulary.length
+    if parametrize.is_parametrized(network.output):
+        parametrize.remove_parametrizations(network.output, "weight")
+    network.output.bias.data += torch.from_numpy(finish.prior_power * np.log(prior)).float()
+    if finish.keywords:
+        shares = finish.keyword_weight * keyword_shares(corpus, dataset.strengths, model.vocabulary, model.labels)
+        if model.inherited_keywords is not None:
+            shares = shares.maximum(model.inherited_keywords)
+        network.keywords = KeywordTable.from_matrix(shares, finish.keywords, length)
+
+    with export.new_model(run.output, "emoji", keep_checkpoints=run.keep_checkpoints) as writer:
+        writer.add_graph("model.onnx", network, _export_examples(corpus, length), ["probabilities"], run.precision)
+        writer.add_json("vocabulary.json", model.vocabulary.words)
+        entries = [catalogue()[fold(emoji)] for emoji in model.labels]
+        rows = [entry._replace(name=name_key(split_words(entry.name))) for entry in entries]
+        writer.add_json("labels.json", {"emoji": rows, "prior": [float(f"{share:.4g}") for share in prior]})
+        writer.add_json("guards.json", guard_rules(), indent=0)
+        settings = {"length": length, "prior_power": finish.prior_power, "keywords": finish.keywords}
+        writer.seal(settings | {"recipe": recipe.name, "network": asdict(model.settings), "data": card.data})
+        scores = [hit_table(EmojiSuggester(writer.path), dataset.tests)]
+        writer.write_card(card, scores)
+    return scores
+
+
+def _train(
+    model: Model, corpus: Corpus, dataset: Dataset, recipe: Recipe, work: Path, origin: object
+) -> NDArray[np.float64]:
+    """Run the recipe's stages, and return the prior that inference should add to the logits."""
+    data = replace(recipe.section("data", DataSettings), length=model.vocabulary.length)
+    samples = [Sample(words_of(example.text), (example.emoji,)) for example in dataset.validation]
+    held_out = build_corpus([Source("validation", samples)], model.vocabulary, model.labels)
+    if not len(held_out.lengths):
+        raise TextlingError("No held-out message has an emoji that the training messages have. Add more messages.")
+
+    stages = {"schedule": corpus}
+    if "settle" in recipe.tables:
+        # Mostly natural messages; a little of the rest keeps the rare emoji from being forgotten.
+        thinning = np.where(corpus.sources == 0, 1, np.where(corpus.real, data.settle_real, data.settle_written))
+        stages["settle"] = replace(corpus, rates=corpus.rates * thinning)
+    priors = corpus.priors(model.inherited_prior)
+    if not data.correct_bias:
+        priors[:] = np.bincount(corpus.sources, corpus.rates) @ priors / corpus.rates.sum()
+    identity = fingerprint(corpus.ids, corpus.targets, priors, model.settings, origin)
+    for name, drawn in stages.items():
+        schedule = recipe.section(name, Schedule)
+        identity = fingerprint(identity, drawn.rates, data.distraction, data.word_dropout, schedule)
+        batch_size = max(8, min(schedule.batch_size, int(drawn.rates.sum()) // _FEWEST_STEPS_AN_EPOCH))
+        task = EmojiTask(model.network, drawn, held_out, torch.from_numpy(np.log(priors)).float(), data)
+        label = "emoji" if name == "schedule" else "emoji-settle"
+        fit(task, replace(schedule, batch_size=batch_size), work, name=label, identity=identity)
+    return np.asarray(priors[0])
+
+
+def _export_examples(corpus: Corpus, length: int) -> list[dict[str, NDArray[np.int64]]]:
+    shapes = [(8, min(5, length)), (1, 1), (16, 2), (3, length + 1)]
+    return [{"ids": np.resize(corpus.ids[: rows * size], (rows, size)).astype(np.int64)} for rows, size in shapes]

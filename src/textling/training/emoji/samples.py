@@ -1,0 +1,48 @@
+"""Training samples: words with the emoji that go with them."""
+
+import random
+import sys
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from textling.emoji.words import split_words
+from textling.evaluation.emoji_examples import Message, emoji_runs
+
+MOST_TARGETS = 3
+_MOST_RUNS = 4
+_SHOWN_SHARE = 0.5
+_FOLLOWER_SHARE = 0.2
+
+
+class Sample(NamedTuple):
+    """Words, and the emoji chosen after them, the first choice first."""
+
+    words: tuple[str, ...]
+    emoji: tuple[str, ...]
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """The words of a text, sharing memory with their repeats in a million others."""
+    return tuple(map(sys.intern, split_words(text)))
+
+
+def message_samples(messages: Iterable[Message], rng: random.Random) -> Iterator[tuple[bool, Sample]]:
+    """A sample for every run of emoji, and whether it is its message's first.
+
+    Half of the messages keep their earlier emoji in the words, so that the model learns to read those too.
+    """
+    for message in messages:
+        runs, tail = emoji_runs(message.text)
+        shows_emoji = rng.random() < _SHOWN_SHARE
+        words: tuple[str, ...] = ()
+        for index, run in enumerate(runs[:_MOST_RUNS]):
+            new_words, emoji = words_of(run.before), tuple(run.emoji[:MOST_TARGETS])
+            words += new_words
+            if new_words:
+                yield index == 0, Sample(words, emoji)
+            elif index == 0 and (following := words_of(runs[1].before if len(runs) > 1 else tail)):
+                yield False, Sample(following, emoji)
+            if words and len(emoji) > 1 and rng.random() < _FOLLOWER_SHARE:
+                yield False, Sample(words + words_of(emoji[0]), emoji[1:])
+            if shows_emoji:
+                words += words_of("".join(emoji))
