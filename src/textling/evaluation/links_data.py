@@ -1,0 +1,107 @@
+"""Labelled messages: their file format, and the script that a text is written in."""
+
+import json
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from textling.errors import TextlingError
+from textling.text.files import StrPath, data_files, read_records
+
+# Kana and Hangul come before Han characters, which Japanese and Korean use too.
+_SCRIPTS = {
+    "Japanese": re.compile("[\u3041-\u30fa]"),
+    "Korean": re.compile("[\uac00-\ud7a3]"),
+    "Chinese": re.compile("[\u4e00-\u9fff]"),
+    "Thai": re.compile("[\u0e01-\u0e5b]"),
+    "Arabic": re.compile("[\u0621-\u064a]"),
+    "Cyrillic": re.compile("[\u0400-\u04ff]"),
+    "Devanagari": re.compile("[\u0900-\u097f]"),
+}
+SCRIPTS = ("Latin", *sorted(_SCRIPTS))
+
+
+class Span(NamedTuple):
+    """An entity's place, in code points."""
+
+    start: int
+    end: int
+    type: str
+    values: tuple[str, ...] = ()
+    """For a date or time, each ISO 8601 reading that counts as right."""
+
+
+class Message(NamedTuple):
+    """A text with its entities."""
+
+    text: str
+    spans: tuple[Span, ...]
+    types: frozenset[str] = frozenset()
+    """The types that were looked for; of others, nothing is known."""
+    language: str = "en"
+    region: str | None = None
+    now: datetime = datetime(2025, 6, 9, 10)
+    group: str | None = None
+    """Its author or conversation."""
+
+
+def script_of(text: str, japanese: bool = False) -> str:
+    """One of SCRIPTS. `japanese` says what a text of Han characters alone is."""
+    if text.isascii():
+        return "Latin"
+    script = next((name for name, letters in _SCRIPTS.items() if letters.search(text)), "Latin")
+    return "Japanese" if japanese and script == "Chinese" else script
+
+
+def read_messages(paths: Iterable[StrPath]) -> list[Message]:
+    """The messages of labelled files and folders. A row without `types` is labelled for every type in its file."""
+    messages: list[Message] = []
+    for path in data_files(paths):
+        rows = []
+        for number, record in enumerate(read_records(path), 1):
+            try:
+                rows.append(_message(record))
+            except (KeyError, TypeError, ValueError) as error:
+                problem = f"a span has no {error}" if isinstance(error, KeyError) else str(error)
+                raise TextlingError(
+                    f"{path}, row {number}: {problem}. A row looks like "
+                    '{"text": "call 555-0142", "spans": [{"start": 5, "end": 13, "type": "phone"}]}.'
+                ) from error
+        in_file = frozenset(span.type for row in rows for span in row.spans)
+        messages += [row if row.types else row._replace(types=in_file) for row in rows]
+    return messages
+
+
+def _message(record: dict[str, Any]) -> Message:
+    text = record["text"]
+    if not isinstance(text, str):
+        raise TypeError("text is not a string")
+    spans = sorted(_span(entry, text) for entry in _items(record, "spans"))
+    language = str(record.get("lang") or "und").lower()
+    group = record.get("author") or record.get("conversation")
+    message = Message(
+        text,
+        tuple(spans),
+        frozenset(map(str, _items(record, "types"))),
+        "en" if language == "und" else language,
+        str(record.get("region") or "").upper() or None,
+        group=None if group is None else str(group),
+    )
+    return message._replace(now=datetime.fromisoformat(record["now"])) if record.get("now") else message
+
+
+def _items(record: dict[str, Any], name: str) -> list[Any]:
+    """A list, which a cell of a spreadsheet holds as JSON."""
+    value = record.get(name) or []
+    items = json.loads(value) if isinstance(value, str) else value
+    if not isinstance(items, list):
+        raise TypeError(f"{name} is not a list")
+    return items
+
+
+def _span(entry: dict[str, Any], text: str) -> Span:
+    start, end = int(entry["start"]), int(entry["end"])
+    if not 0 <= start < end <= len(text):
+        raise ValueError(f"the span {start} to {end} is not within the text's {len(text)} code points")
+    return Span(start, end, str(entry["type"]), tuple(entry.get("values") or ()))

@@ -1,0 +1,168 @@
+"""Runs the networks: tokens, then candidate spans, then the best of those that overlap."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textling.errors import TextlingError
+from textling.links.link import Context, Link
+from textling.links.network.candidates import MAX_CHARACTERS, Candidates, candidates, pair_up
+from textling.links.network.tokens import Tokens, tokenize
+from textling.links.network.values import normal_value
+from textling.runtime.folder import ModelFolder
+
+TOKEN_GRAPH, SPAN_GRAPH = "tokens.onnx", "spans.onnx"
+
+_DIGIT = re.compile(r"\d")
+# A long text is read a window at a time, and short texts a window's worth at a time, so memory stays flat.
+_WINDOW = 4000
+_MARGIN = 2 * MAX_CHARACTERS
+
+
+class _Window(NamedTuple):
+    owner: int
+    offset: int
+    text: str
+    core: range
+    """Where the spans that this window answers for begin; the rest is context."""
+
+
+class _Found(NamedTuple):
+    score: float
+    start: int
+    end: int
+    label: int
+    """0 for no entity, else a place in `types`, counted from 1."""
+
+
+class SpanModel:
+    """The scoring and classification networks of a model folder. Thread-safe and picklable.
+
+    Args:
+        model: A folder made by `textling train links`; None for the bundled one.
+    """
+
+    def __init__(self, model: str | os.PathLike[str] | None = None) -> None:
+        folder = ModelFolder(model, "links")
+        self._source = folder.source
+        settings = folder.settings
+        try:
+            self.types: tuple[str, ...] = tuple(settings["types"])
+            self._buckets = int(settings["network"]["buckets"])
+            self._dilations = tuple(settings["network"]["dilations"])
+            self._needs_digit = bool(settings["needs_digit"])
+            self._edge_threshold = float(settings["edge_threshold"])
+            self._threshold = float(settings["threshold"])
+        except (KeyError, TypeError, ValueError) as error:
+            raise TextlingError(
+                f"The settings of the model in {folder.path} are damaged ({error}). Copy or train it again."
+            ) from error
+        self._token_graph, self._span_graph = folder.session(TOKEN_GRAPH), folder.session(SPAN_GRAPH)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._source,)
+
+    def find(self, text: str, context: Context) -> list[Link]:
+        """The entities in `text`, in order and never overlapping."""
+        if self._needs_digit and not _DIGIT.search(text):
+            return []
+        return self.find_batch([text], context)[0]
+
+    def find_batch(self, texts: Sequence[str], context: Context) -> list[list[Link]]:
+        """What `find` gives for each text."""
+        found: list[list[_Found]] = [[] for _ in texts]
+        for group in self._groups(texts):
+            for window, span in self._scan(group):
+                found[window.owner].append(span)
+        return [
+            [self._link(text, span, context) for span in _settle(spans, len(text)) if span.label] if spans else []
+            for text, spans in zip(texts, found, strict=True)
+        ]
+
+    def classify(self, text: str, start: int, end: int, context: Context) -> Link | None:
+        """The entity that `text[start:end]` is as a whole, if any. Space at its edges is ignored."""
+        if not 0 <= start < end <= len(text) or end - start > _MARGIN:
+            return None
+        offset = max(0, start - _MARGIN)
+        tokens = tokenize([text[offset : end + _MARGIN]], self._buckets)
+        shift = tokens.origins[1] - offset
+        inside = ((tokens.ends > start + shift) & (tokens.starts < end + shift)).nonzero()[0]
+        spans = candidates(tokens, inside[:1], inside[-1:], self._needs_digit)
+        if not len(spans.firsts):
+            return None
+        first, last = int(tokens.starts[inside[0]]) - shift, int(tokens.ends[inside[-1]]) - shift
+        if first < start or last > end:
+            return None
+        vectors, states, _ = self._token_graph.run(tokens.inputs(self._dilations))
+        (chances,) = self._judge(tokens, spans, vectors, states)[1]
+        label = int(chances.argmax())
+        return self._link(text, _Found(float(chances[label]), first, last, label), context) if label else None
+
+    def _groups(self, texts: Sequence[str]) -> Iterator[list[_Window]]:
+        group: list[_Window] = []
+        size = 0
+        for owner, text in enumerate(texts):
+            for start in range(0, len(text), _WINDOW):
+                offset = max(0, start - _MARGIN)
+                part = text[offset : start + _WINDOW + _MARGIN]
+                if self._needs_digit and not _DIGIT.search(part):
+                    continue
+                group.append(_Window(owner, offset, part, range(start, start + _WINDOW)))
+                size += len(part)
+                if size >= _WINDOW:
+                    yield group
+                    group, size = [], 0
+        if group:
+            yield group
+
+    def _scan(self, group: list[_Window]) -> Iterator[tuple[_Window, _Found]]:
+        tokens = tokenize([window.text for window in group], self._buckets)
+        vectors, states, edges = self._token_graph.run(tokens.inputs(self._dilations))
+        # Most tokens can plainly neither begin nor end an entity, and spans between those need no score.
+        likely = edges > self._edge_threshold
+        firsts, lasts = likely[:, 0].nonzero()[0], likely[:, 1].nonzero()[0]
+        if not len(firsts) or not len(lasts):
+            return
+        spans = candidates(tokens, *pair_up(tokens, firsts, lasts), self._needs_digit)
+        if not len(spans.firsts):
+            return
+        scores, chances = self._judge(tokens, spans, vectors, states)
+        kept = (scores >= self._threshold).nonzero()[0]
+        firsts, lasts = spans.firsts.take(kept), spans.lasts.take(kept)
+        columns = (
+            scores[kept],
+            tokens.starts[firsts],
+            tokens.ends[lasts],
+            chances.argmax(1)[kept],
+            tokens.texts[firsts],
+        )
+        for score, start, end, label, member in zip(*(column.tolist() for column in columns), strict=True):
+            window = group[member - 1]
+            shift = window.offset - tokens.origins[member]
+            if start + shift in window.core:
+                yield window, _Found(score, start + shift, end + shift, label)
+
+    def _judge(
+        self, tokens: Tokens, spans: Candidates, vectors: NDArray[Any], states: NDArray[Any]
+    ) -> list[NDArray[Any]]:
+        """Each span's score, and its chance of being each label."""
+        return self._span_graph.run({"vectors": vectors, "states": states, **spans.inputs(tokens)})
+
+    def _link(self, text: str, span: _Found, context: Context) -> Link:
+        written, kind = text[span.start : span.end], self.types[span.label - 1]
+        value = normal_value(written, kind, context.region)
+        return Link(span.start, span.end, written, kind, round(span.score, 3), value)
+
+
+def _settle(spans: list[_Found], length: int) -> list[_Found]:
+    """The spans that no better one overlaps, in the order of the text."""
+    taken, kept = bytearray(length), []
+    for span in sorted(spans, reverse=True):
+        if taken.find(1, span.start, span.end) < 0:
+            taken[span.start : span.end] = b"\1" * (span.end - span.start)
+            kept.append(span)
+    return sorted(kept, key=lambda span: span.start)

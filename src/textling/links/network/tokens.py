@@ -1,0 +1,128 @@
+"""Turns texts into tokens and their features, for training and inference alike, without a loop in Python.
+
+A token is a run of letters, a run of digits, a symbol, or one character of a script that is written without
+spaces. So "call 555-3556today" is call, 555, -, 3556, today, and an entity can end where text is glued to it.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from textling.links.network import characters as kind
+from textling.links.network.characters import CLOSES, KINDS, OPENS, Indices, describe
+
+LONGEST_NGRAM = 5
+LENGTHS = 16
+SHAPES = KINDS * 4 * LENGTHS
+"""A shape is a token's last kind of character, its capital flag, whether a space precedes it, and its length."""
+
+# Keeps n-grams from reaching into the text before.
+_GAP = " " * (LONGEST_NGRAM - 1)
+# Token 0 belongs to no text: it stands for whatever lies outside one.
+_OPENING = _GAP + "\0" + _GAP
+_LAST_PLACE = 24
+
+_MULTIPLIERS = np.array(
+    [0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9, 0x27D4EB2F165667C5, 0x5851F42D4C957F2D]
+)
+# Five characters times this are the hashes of the 1- to 5-grams that end with the last of them.
+_HASHING = np.ascontiguousarray(np.triu(np.tile(_MULTIPLIERS[:, None], LONGEST_NGRAM))[::-1])
+
+
+def _ngram_table() -> np.ndarray:
+    """Which n-grams end at a character, by its kind and its place in its token."""
+    longest = np.tile(np.arange(1, _LAST_PLACE + 2), (KINDS, 1))
+    # Tokens of unspaced scripts are shorter than words, so their n-grams reach into the tokens before.
+    longest[[kind.HAN, kind.HIRAGANA, kind.HANGUL]] += 1
+    longest[[kind.THAI, kind.THAI_LEAD]] += 3
+    longest[kind.MARK] += 2
+    # Past its first two, a number's digits are noise that would fill every bucket.
+    longest[kind.DIGIT, 2:] = 0
+    longest[kind.SPACE] = longest[:, _LAST_PLACE] = 0
+    return np.arange(LONGEST_NGRAM) < longest.reshape(-1, 1)
+
+
+_NGRAMS = _ngram_table()
+_SHAPE_OF_FIRST = np.array(
+    [
+        LENGTHS * (2 * (first == kind.UPPER) + (before == kind.SPACE))
+        for before in range(KINDS)
+        for first in range(KINDS)
+    ]
+)
+
+
+class Tokens(NamedTuple):
+    """The tokens of several texts, end to end. Offsets count from the start of all; see `origins`."""
+
+    starts: Indices
+    ends: Indices
+    kinds: Indices
+    """The kind of each token's first character."""
+    shapes: Indices
+    ngrams: Indices
+    """The bucket of every character n-gram."""
+    owners: Indices
+    """The token of every n-gram."""
+    texts: Indices
+    """Each token's text, counted from 1."""
+    firsts: Indices
+    """The first token of each token's text."""
+    stops: Indices
+    """The token after the last of each token's text."""
+    origins: list[int]
+    """The offset at which each text begins; text 0 is token 0."""
+
+    def inputs(self, dilations: tuple[int, ...]) -> dict[str, Indices]:
+        """What the token graph takes."""
+        near = within(np.arange(len(self.starts)) + _steps(dilations), self.firsts, self.stops)
+        neighbours = np.ascontiguousarray(near.transpose(0, 2, 1))
+        return {"ngrams": self.ngrams, "owners": self.owners, "shapes": self.shapes, "neighbours": neighbours}
+
+
+def within(tokens: Indices, first: Indices, stop: Indices) -> Indices:
+    """`tokens`, with those outside a range replaced by token 0."""
+    return tokens * ((tokens >= first) & (tokens < stop))
+
+
+@cache
+def _steps(dilations: tuple[int, ...]) -> Indices:
+    return np.outer(dilations, (-1, 0, 1))[:, :, None]
+
+
+def tokenize(texts: Sequence[str], buckets: int) -> Tokens:
+    """Split `texts` and hash their n-grams. A text's features do not depend on the others."""
+    padded_kinds, plain = describe(_OPENING + _GAP.join(texts) + " ")
+    lead = len(_GAP)
+    pairs = padded_kinds[lead - 1 : -1] * KINDS + padded_kinds[lead:]
+    kinds, opens, closes = padded_kinds[lead:-1], OPENS.take(pairs[:-1]), CLOSES.take(pairs[1:])
+    starts, lasts = opens.nonzero()[0], closes.nonzero()[0]
+    owners = opens.cumsum() - 1
+    places = np.minimum(np.arange(len(kinds)) - starts.take(owners), _LAST_PLACE)
+
+    # The edges of a token are marked on its characters, so "st" as a word differs from "st" in "first".
+    plain[lead:-1] += (opens + 2 * closes) << 21
+    fives = np.ndarray((len(kinds), LONGEST_NGRAM), np.int64, plain, strides=plain.strides * 2)
+    wanted = _NGRAMS.take(kinds * (_LAST_PLACE + 1) + places, axis=0).ravel().nonzero()[0]
+    ngrams = ((fives @ _HASHING).take(wanted) >> 32) % buckets
+
+    lengths = np.minimum(lasts - starts, LENGTHS - 1)
+    shapes = kinds.take(lasts) * (4 * LENGTHS) + _SHAPE_OF_FIRST.take(pairs.take(starts)) + lengths
+    origins = [0, *accumulate((len(text) + lead for text in texts), initial=1 + lead)]
+    bounds = starts.searchsorted(origins)
+    members = bounds[1:].searchsorted(np.arange(len(starts)), "right")
+    return Tokens(
+        starts=starts,
+        ends=lasts + 1,
+        kinds=kinds.take(starts),
+        shapes=shapes,
+        ngrams=ngrams,
+        owners=owners.take(wanted // LONGEST_NGRAM),
+        texts=members,
+        firsts=bounds.take(members),
+        stops=bounds[1:].take(members),
+        origins=origins,
+    )

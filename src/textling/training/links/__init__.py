@@ -1,0 +1,1 @@
+"""Training of the link networks, on synthetic messages and on users' own."""

@@ -1,0 +1,81 @@
+"""The real pieces that messages are made from: addresses, phone numbers, names and ordinary sentences."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from textling.errors import TextlingError
+from textling.evaluation.links_data import script_of
+from textling.text.files import read_records, read_rows
+from textling.training.links.addresses import is_address
+from textling.training.splits import split_by_group, text_key
+
+_ROWS_PER_CHAT_FILE = 40_000
+_HELD_OUT_SHARE, _LEAST_HELD_OUT = 0.04, 60
+_DIGIT = re.compile(r"\d")
+# Chat has no labels, so whatever might hold a phone number or an address is left out.
+_MAYBE_ENTITY = re.compile(
+    r"\d(?:[ ().-]{0,2}\d){6}|\b\d+ (?:\w+\.? ){1,3}(?:st|street|ave|avenue|rd|road|blvd|boulevard|lane|dr)\b", re.I
+)
+
+Groups = dict[str, list[str]]
+
+
+def _groups() -> Groups:
+    return defaultdict(list)
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """Lists of texts. All are empty without a data folder, and the recipe's phrases then stand in."""
+
+    addresses: Groups = field(default_factory=_groups)
+    """By country for Latin script, else by script."""
+    held_out_addresses: Groups = field(default_factory=_groups)
+    """By script. No training address has the same street and town."""
+    phones: Groups = field(default_factory=_groups)
+    """By country."""
+    names: Groups = field(default_factory=_groups)
+    """Of businesses, by script."""
+    sentences: Groups = field(default_factory=_groups)
+    """By language."""
+    chat_with_digits: list[str] = field(default_factory=list)
+
+
+def read_pieces(data: Path, chat_files: list[str]) -> Pieces:
+    """The pieces in a data folder. `chat_files` are English messages or dialogues, relative to it."""
+    folder, pieces = data / "links" / "pieces", Pieces()
+    if not folder.is_dir():
+        raise TextlingError(f"{data} has no folder links/pieces. Give --data the folder of the public training data.")
+    _read_addresses(folder / "addresses.jsonl.gz", pieces)
+    for row in read_records(folder / "phones.jsonl.gz", ("text", "country")):
+        pieces.phones[row["country"]].append(row["text"])
+    for row in read_records(folder / "names.jsonl.gz"):
+        if not _DIGIT.search(row["text"]) or len(row["text"]) < 16:
+            pieces.names[script_of(row["text"])].append(row["text"])
+    for row in read_records(folder / "contexts.jsonl.gz", ("text", "lang")):
+        pieces.sentences[row["lang"]].append(row["text"].strip('"'))
+    for name in chat_files:
+        for _, row, _ in islice(read_rows(data / name), _ROWS_PER_CHAT_FILE):
+            for text in row["turns"][:4] if "turns" in row else [row.get("text", "")]:
+                if not _DIGIT.search(text):
+                    if len(text) < 90:
+                        pieces.sentences["en"].append(text)
+                elif len(text) < 200 and not _MAYBE_ENTITY.search(text):
+                    pieces.chat_with_digits.append(text)
+    return pieces
+
+
+def _read_addresses(path: Path, pieces: Pieces) -> None:
+    by_script = defaultdict(list)
+    for row in read_records(path, ("text", "country")):
+        if is_address(row["text"]):
+            by_script[script_of(row["text"], row["country"] == "JP")].append(row)
+    for script, rows in by_script.items():
+        share = min(0.35, max(_HELD_OUT_SHARE, _LEAST_HELD_OUT / len(rows)))
+        training, held_out = split_by_group(rows, lambda row: text_key(_DIGIT.sub("", row["text"])), share=share)
+        pieces.held_out_addresses[script] = [row["text"] for row in held_out]
+        for row in training:
+            pieces.addresses[row["country"] if script == "Latin" else script].append(row["text"])

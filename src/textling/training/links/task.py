@@ -1,0 +1,146 @@
+"""What the link networks learn from a batch of labelled messages."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from textling.evaluation.links_data import Message
+from textling.links.network.candidates import Candidates, candidates, pair_up
+from textling.links.network.characters import Indices
+from textling.links.network.tokens import Tokens, tokenize
+from textling.training.links.network import LinkNetwork
+
+# Each message adds about this many likely first and last tokens to the candidates, beside its entities' own.
+_EDGES_PER_MESSAGE = 1.3
+_SHIFTS = np.array([-3, -2, -1, -1, 0, 0, 0, 0, 0, 1, 1, 2, 3])
+
+
+class _Gold(NamedTuple):
+    firsts: Indices
+    lasts: Indices
+    labels: Indices
+    """0 for a span that only looks like an entity."""
+
+
+class LinkTask:
+    """Trains on fresh messages at every step.
+
+    Args:
+        source: Makes a labelled message.
+        shifted_negatives: Whether the classification network learns that part of an entity is no entity.
+    """
+
+    def __init__(
+        self,
+        network: LinkNetwork,
+        types: Sequence[str],
+        source: Callable[[Random], Message],
+        *,
+        steps: int,
+        needs_digit: bool,
+        shifted_negatives: bool,
+    ) -> None:
+        self.network = network
+        self._labels = {kind: label for label, kind in enumerate(types, 1)}
+        self._source, self._steps = source, steps
+        self._needs_digit, self._shifted_negatives = needs_digit, shifted_negatives
+
+    def plan(self, batch_size: int, rng: np.random.Generator) -> Sequence[int]:
+        """An epoch is a number of batches; each is described by its size alone."""
+        return [batch_size] * self._steps
+
+    def loss(self, batch: int, rng: np.random.Generator, device: torch.device) -> Tensor:
+        """The losses of the token network, the scoring network and the classification network."""
+        chance = Random(int(rng.integers(2**62)))
+        messages = [self._source(chance) for _ in range(batch)]
+        tokens = tokenize([message.text for message in messages], self.network.architecture.buckets)
+        gold = self._gold(messages, tokens)
+        vectors, states, edges = self.network.tokens.logits(**_tensors(self._token_inputs(tokens), device))
+        spans = self._candidates(tokens, gold, edges.detach().float().cpu().numpy(), batch, rng)
+        scores, logits = self.network.spans.logits(vectors, states, **_tensors(spans.inputs(tokens), device))
+
+        entities = _Gold(*(column[gold.labels > 0] for column in gold))
+        roles = _roles(entities, len(tokens.starts))
+        labels = _span_labels(spans, entities)
+        inside = roles[:, 2].cumsum()
+        apart = inside[spans.lasts] == inside[spans.firsts - 1]
+        taught = np.where(apart | (labels > 0) | self._shifted_negatives, labels, -1)
+        targets = _tensors({"roles": roles, "valid": (labels > 0).astype(np.float32), "labels": taught}, device)
+        weights = edges.new_tensor([1.0, 1.0, 0.2])
+        total = binary_cross_entropy_with_logits(edges, targets["roles"], weights, reduction="sum")
+        total += binary_cross_entropy_with_logits(scores, targets["valid"], reduction="sum")
+        total += 0.5 * cross_entropy(logits, targets["labels"], ignore_index=-1, reduction="sum")
+        return total / batch
+
+    def validate(self, device: torch.device) -> float:
+        """Minus the loss on messages that are the same every time."""
+        return -float(self.loss(1024, np.random.default_rng(0), device))
+
+    def export_examples(self) -> tuple[list[dict[str, NDArray[Any]]], list[dict[str, NDArray[Any]]]]:
+        """Real inputs for the token graph and for the span graph."""
+        for_tokens, for_spans = [], []
+        for size in (24, 64):
+            chance = Random(size)
+            messages = [self._source(chance) for _ in range(size)]
+            tokens = tokenize([message.text for message in messages], self.network.architecture.buckets)
+            for_tokens.append(self._token_inputs(tokens))
+            with torch.no_grad():
+                results = self.network.tokens(**_tensors(for_tokens[-1], torch.device("cpu")))
+            vectors, states, edges = (result.numpy() for result in results)
+            spans = self._candidates(tokens, self._gold(messages, tokens), edges, size, np.random.default_rng(size))
+            for_spans.append({"vectors": vectors, "states": states, **spans.inputs(tokens)})
+        return for_tokens, for_spans
+
+    def _token_inputs(self, tokens: Tokens) -> dict[str, Indices]:
+        return tokens.inputs(tuple(self.network.architecture.dilations))
+
+    def _gold(self, messages: Sequence[Message], tokens: Tokens) -> _Gold:
+        rows = [
+            (origin + span.start, origin + span.end, self._labels.get(span.type, 0))
+            for message, origin in zip(messages, tokens.origins[1:], strict=False)
+            for span in message.spans
+        ]
+        starts, ends, labels = np.array(rows, np.int64).reshape(-1, 3).T
+        firsts, lasts = tokens.ends.searchsorted(starts, "right"), tokens.starts.searchsorted(ends) - 1
+        return _Gold(*(column[firsts <= lasts] for column in (firsts, lasts, labels)))
+
+    def _candidates(
+        self, tokens: Tokens, gold: _Gold, edges: NDArray[Any], messages: int, rng: np.random.Generator
+    ) -> Candidates:
+        """The spans between the likeliest edges, the true spans, and the true spans shifted."""
+        likeliest = np.argsort(-edges[:, :2], axis=0)[: int(_EDGES_PER_MESSAGE * messages)]
+        firsts, lasts = pair_up(
+            tokens, np.union1d(likeliest[:, 0], gold.firsts), np.union1d(likeliest[:, 1], gold.lasts)
+        )
+        low, high = tokens.firsts[gold.firsts], tokens.stops[gold.firsts] - 1
+        moved_firsts, moved_lasts = (
+            np.clip(edge + rng.choice(_SHIFTS, (2, len(edge))), low, high).ravel() for edge in (gold.firsts, gold.lasts)
+        )
+        count = len(tokens.starts)
+        firsts, lasts = np.divmod(np.union1d(firsts * count + lasts, moved_firsts * count + moved_lasts), count)
+        return candidates(tokens, firsts[firsts <= lasts], lasts[firsts <= lasts], self._needs_digit)
+
+
+def _tensors(arrays: dict[str, NDArray[Any]], device: torch.device) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+
+
+def _roles(entities: _Gold, count: int) -> NDArray[np.float32]:
+    """For each token, whether it begins, ends and is inside an entity."""
+    roles = np.zeros((count, 3), np.float32)
+    roles[entities.firsts, 0] = roles[entities.lasts, 1] = 1
+    roles[:, 2] = roles[:, 0].cumsum() - roles[:, 1].cumsum() + roles[:, 1] > 0
+    return roles
+
+
+def _span_labels(spans: Candidates, entities: _Gold) -> Indices:
+    known = {(first, last): label for first, last, label in zip(*(c.tolist() for c in entities), strict=True)}
+    return np.array(
+        [known.get(span, 0) for span in zip(spans.firsts.tolist(), spans.lasts.tolist(), strict=True)], np.int64
+    )
