@@ -1,0 +1,97 @@
+"""`textling links`."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from textling.app.console import (
+    JsonOption,
+    ModelOption,
+    TextArgument,
+    in_terminal,
+    print_json,
+    printable,
+    read_message,
+    terminal,
+)
+from textling.errors import TextlingError
+from textling.links import Link, Linkifier, render
+
+
+def links(
+    text: TextArgument = None,
+    as_json: JsonOption = False,
+    html: Annotated[bool, typer.Option("--html", help="Print the message as HTML.")] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print the message as Markdown.")] = False,
+    locale: Annotated[str | None, typer.Option(help="A language tag such as en-GB. Default: the system's.")] = None,
+    now: Annotated[str | None, typer.Option(help="When it was written, in ISO 8601. Default: the clock.")] = None,
+    types: Annotated[list[str] | None, typer.Option(help="Find only these types, such as phone,url.")] = None,
+    model: ModelOption = None,
+    utf16: Annotated[bool, typer.Option("--utf16", help="Count the offsets of --json in UTF-16 units.")] = False,
+) -> None:
+    """Find addresses, phones, URLs, e-mail, dates, IBANs, flights, parcels and one-time codes."""
+    if as_json + html + markdown > 1:
+        raise TextlingError("--json, --html and --markdown exclude each other. Choose one.")
+    if utf16 and not as_json:
+        raise TextlingError("--utf16 changes offsets, which only --json prints. Add --json.")
+    names = [name.strip() for listed in types for name in listed.split(",")] if types else None
+    linkifier = Linkifier(model, types=names, locale=locale)
+    written = _parse_now(now)
+    message = read_message(text)
+    found = linkifier.find(message, now=written, utf16=utf16)
+    if as_json:
+        print_json([link.to_dict() for link in found])
+    elif html:
+        print(render.to_html(printable(message) if in_terminal() else message, found))
+    elif markdown:
+        print(render.to_markdown(message, found))
+    else:
+        show_links(message, found)
+
+
+def show_links(text: str, links: Sequence[Link]) -> None:
+    """Print a message's links: in a terminal the message and a list, in a pipe one tab-separated line a link."""
+    if not in_terminal():
+        for link in links:
+            print("\t".join(map(_one_line, (link.type, link.text, link.value, link.uri or "", link.warning or ""))))
+        return
+    from rich.text import Text
+
+    console = terminal()
+    if not links:
+        console.print("No links.", style="dim")
+        return
+    # Rich decides whether this terminal takes styles and hyperlinks at all.
+    message = Text(printable(text))
+    for link in links:
+        message.stylize(_style(link), link.start, link.end)
+    console.print(message)
+    width = max(len(link.type) for link in links)
+    for link in links:
+        note = link.warning or link.detail
+        console.print(
+            Text.assemble(
+                (f"  {link.type:{width}}  ", "dim"),
+                (_one_line(link.value), _style(link)),
+                (f"  {_one_line(note)}" if note else "", "red" if link.warning else "dim"),
+            )
+        )
+
+
+def _style(link: Link) -> str:
+    if link.warning:
+        return "red strike"
+    return f"cyan underline link {link.uri}" if link.uri else "cyan bold"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def _parse_now(now: str | None) -> datetime | None:
+    try:
+        return None if now is None else datetime.fromisoformat(now)
+    except ValueError:
+        raise TextlingError(f"--now {now!r} is not an ISO 8601 time. Write it like 2025-06-09T10:00.") from None

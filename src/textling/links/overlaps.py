@@ -1,0 +1,92 @@
+"""Decides between links of different types that claim the same characters.
+
+Two principles apply. A part of something larger is not a thing of its own: the "May 8" in a street's name is no
+date. Otherwise the harder evidence wins: a scheme or a checksum, then a label, then the networks' judgement.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterable
+from itertools import pairwise
+
+from textling.links.link import Link
+
+_REGISTERED, _TRAINED, _FULL_DATE = "registered pattern", "trained type", "full date"
+
+_RANK = {
+    _REGISTERED: 0,
+    "url": 1,
+    "email": 1,
+    "iban": 2,
+    "tracking": 3,
+    "otp": 4,
+    _TRAINED: 5,
+    "flight": 6,
+    _FULL_DATE: 7,
+    "address": 8,
+    "phone": 8,
+    "datetime": 9,
+}
+# What a link of each kind gives way to, whatever their ranks, if it lies strictly inside.
+_PART_OF = {
+    _REGISTERED: ("url", "email", "iban", "tracking"),
+    "flight": ("address", "phone", "datetime", _FULL_DATE),
+    "address": ("datetime",),
+    "phone": ("datetime",),
+}
+_NUMERIC_DATE = re.compile(r"(?<!\d)(?:\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-](?:\d\d){1,2})(?!\d)")
+_MORE_GROUPS = re.compile(r"\d[./-]|\+\d{1,3} ")
+
+
+def settle(text: str, links: list[Link], registered: Collection[str]) -> list[Link]:
+    """The links that stay, in order and never overlapping. `registered` names the types of users' patterns."""
+    if len(links) < 2:
+        return links
+    links = sorted(links, key=_start)
+    if all(one.end <= other.start for one, other in pairwise(links)):
+        return links
+    kinds: dict[str, list[Link]] = {}
+    for link in links:
+        kinds.setdefault(_kind(text, link, registered), []).append(link)
+    contenders = [
+        (_RANK[kind], link)
+        for kind, members in kinds.items()
+        for link in members
+        if not any(_lies_inside(link, kinds.get(whole, [])) for whole in _PART_OF.get(kind, ()))
+    ]
+    contenders.sort(key=lambda contender: (contender[0], contender[1].start, -contender[1].end))
+    taken, kept = bytearray(len(text)), []
+    for _, link in contenders:
+        if taken.find(1, link.start, link.end) < 0:
+            taken[link.start : link.end] = b"\1" * (link.end - link.start)
+            kept.append(link)
+    return sorted(kept, key=_start)
+
+
+def blank_out(text: str, links: Iterable[Link]) -> str:
+    """The text with a placeholder for every character of the ordered links."""
+    pieces, position = [], 0
+    for link in links:
+        pieces += [text[position : link.start], "\ufffc" * (link.end - link.start)]
+        position = link.end
+    return "".join(pieces) + text[position:]
+
+
+def _start(link: Link) -> int:
+    return link.start
+
+
+def _kind(text: str, link: Link, registered: Collection[str]) -> str:
+    if link.type in registered:
+        return _REGISTERED
+    if link.type == "datetime" and (date := _NUMERIC_DATE.search(text, link.start, link.end)):
+        # 01.02.03.04.05 is a French phone number.
+        before, after = text[max(date.start() - 5, 0) : date.start()], text[date.end() : date.end() + 2]
+        goes_on = _MORE_GROUPS.search(before) or _MORE_GROUPS.match(after[::-1])
+        return "datetime" if goes_on else _FULL_DATE
+    return link.type if link.type in _RANK else _TRAINED
+
+
+def _lies_inside(link: Link, wholes: list[Link]) -> bool:
+    index = bisect_right(wholes, link.start, key=_start)
+    return index > 0 and link.end <= wholes[index - 1].end and len(link.text) < len(wholes[index - 1].text)

@@ -1,0 +1,119 @@
+"""Word lists, and finding their words in a message.
+
+A list is a string of entries parted by commas. Case and accents do not count. An entry matches as whole words,
+except at an end that has a `*` ("*code" matches "Sicherheitscode") and in scripts that glue words together.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3130-\u318f"
+    "\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+)
+"""Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean, as ranges for a character class."""
+
+DATA = Path(__file__).parent / "data"
+_LONGEST_ENTRY = 40
+_ABBREVIATION = re.compile(r"\b(?:[^\W\d]{1,3}|acct)\.\Z")  # "no. 1234"
+
+Span = tuple[int, int]
+
+
+def read_table(name: str) -> dict[str, Any]:
+    """The content of `data/<name>.toml`."""
+    import tomllib
+
+    return tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def entries(listing: str) -> list[str]:
+    """The folded entries of a list."""
+    return [entry.strip() for entry in re.split("[,\n]", fold(listing)) if entry.strip()]
+
+
+def fold(text: str) -> str:
+    """Lower case without accents or full-width forms. Every character keeps its offset."""
+    return text.lower() if text.isascii() else text.translate(_plain_forms()).lower()
+
+
+@cache
+def _plain_forms() -> dict[int, str]:
+    blocks = (range(0xC0, 0x250), range(0x386, 0x3CF), range(0x1E00, 0x1F00), range(0xFF01, 0xFF5F))
+    forms = {point: unicodedata.normalize("NFKD", chr(point))[0] for block in blocks for point in block}
+    # Letters that do not decompose, spellings that keyboards differ on, and invisible marks.
+    # Final sigma is here because lower() chooses it by position.
+    others = "ıi łl ŁL đd ĐD øo ØO ёе ЁЕ Σσ ςσ يی كک أا إا ’' \xa0  \u202f  \u3000  \u200c  \u200e  \u200f "
+    return forms | {ord(others[at]): others[at + 1] for at in range(0, len(others), 3)}
+
+
+class Cues:
+    """A compiled word list. Its methods take folded text."""
+
+    def __init__(self, *listings: str) -> None:
+        # Branching on the first letter is several times faster than one flat alternation.
+        tails = defaultdict(list)
+        for entry in sorted({entry for listing in listings for entry in entries(listing)}, key=len, reverse=True):
+            word = entry.strip("*")
+            tail = re.escape(word[1:]).replace(r"\ ", "[ -]?")
+            if letter := _letter_class(word[-1]):
+                tail += f"{letter}{{0,20}}+" if entry.endswith("*") else f"(?!{letter})"
+            letter = None if entry.startswith("*") else _letter_class(word[0])
+            tails[re.escape(word[0]) + (f"(?<!{letter}.)" if letter else "")].append(tail)
+        self._pattern = re.compile("|".join(f"{head}(?:{'|'.join(rest)})" for head, rest in tails.items()))
+
+    def spans(self, folded: str) -> list[Span]:
+        """Where the words stand, in order."""
+        return [match.span() for match in self._pattern.finditer(folded)]
+
+    def within(self, folded: str, start: int, end: int) -> bool:
+        """Whether one of the words stands between the offsets."""
+        return self._pattern.search(folded, max(start, 0), end) is not None
+
+    def starts_at(self, folded: str, offset: int) -> bool:
+        """Whether one of the words comes next, after at most a space or a hyphen."""
+        return self._pattern.match(folded, offset + folded.startswith((" ", "-"), offset)) is not None
+
+    def ends_at(self, folded: str, offset: int) -> bool:
+        """Whether one of the words comes just before, with only spaces and label punctuation between."""
+        start = max(offset - _LONGEST_ENTRY, 0)
+        end = start + len(folded[start:offset].rstrip(" \t\r\n:#=-–—([【「『\"'“«*"))
+        if _ABBREVIATION.search(folded, max(end - 5, 0), end):
+            end -= 1
+        return any(match.end() == end for match in self._pattern.finditer(folded, start, end))
+
+
+def filler_pattern(*listings: str) -> re.Pattern[str]:
+    """A pattern for a stretch of folded text that holds only punctuation and up to four of the words."""
+    words = sorted({word for listing in listings for word in entries(listing)})
+    return re.compile(rf"[\W_]*+(?:(?:{'|'.join(map(re.escape, words))})[\W_]*+){{0,4}}")
+
+
+def _letter_class(letter: str) -> str | None:
+    """What would continue a word that has this letter at its edge; None in scripts that glue words together."""
+    if not letter.isalpha() or letter >= "\u0e00":
+        return None
+    return "[a-z]" if letter.isascii() else r"[^\W\d_]"
+
+
+def last_before(spans: list[Span], offset: int) -> Span | None:
+    """The last of the ordered spans that starts before the offset."""
+    index = bisect_left(spans, (offset, 0))
+    return spans[index - 1] if index else None
+
+
+def first_after(spans: list[Span], offset: int) -> Span | None:
+    """The first of the ordered spans that starts at or after the offset."""
+    index = bisect_right(spans, (offset, 0))
+    return spans[index] if index < len(spans) else None
+
+
+def any_near(spans: list[Span], start: int, end: int, reach: int) -> bool:
+    """Whether one of the ordered spans lies within `reach` characters of start..end."""
+    span = last_before(spans, end + reach)
+    return span is not None and span[1] >= start - reach

@@ -1,0 +1,69 @@
+"""E-mail addresses."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from urllib.parse import quote
+
+from textling.links.link import Context, Link
+from textling.links.patterns import hosts
+from textling.links.patterns.cues import UNSPACED
+
+_LONGEST_NAME = 64
+_AT = re.compile(r"@(?<=[\w+-]@)(?=\w)")
+_RESERVED_ZONES = ("example", "test")
+# Other fields, such as bcc and attach, would act without the sender's seeing it.
+_QUERY = re.compile(r"\?[a-zA-Z-]{2,20}=[\w%&=+.,@~/:-]{0,2000}(?<![.,:])", re.ASCII)
+_SAFE_FIELD = re.compile(r"(?<=[?&])(?:subject|body)=[^&]*", re.IGNORECASE)
+_REMOTE_PATH = re.compile(r":[~/]|:[\w.-]{1,100}/")
+
+
+@cache
+def _name_backwards() -> re.Pattern[str]:
+    character = rf"(?:[^\W{UNSPACED}]|[_%+&{hosts.MARKS}-])"
+    return re.compile(rf"{character}++(?:[.'{hosts.INVISIBLE}]{character}++)*+")
+
+
+def find_emails(text: str, context: Context) -> Iterator[Link]:
+    """The e-mail addresses in a text. A written `mailto:` belongs to the span."""
+    if "@" not in text:
+        return
+    taken = 0
+    for at in _AT.finditer(text):
+        link = _around(text, at.start(), taken)
+        if link is not None:
+            taken = link.end
+            yield link
+
+
+def _around(text: str, at: int, taken: int) -> Link | None:
+    backwards = _name_backwards().match(text[max(at - _LONGEST_NAME - 1, taken) : at][::-1])
+    if backwards is None or backwards.end() > _LONGEST_NAME:
+        return None
+    host = hosts.read_host(text, at + 1)
+    end = at + 1 + len(host)
+    # A leading underscore is the name's, unless it opens an emphasis that closes after the address.
+    name = backwards[0][::-1].lstrip("-+&%_" if text.startswith("_", end) else "-+&%")
+    start = at - len(name)
+    if not name or not host or text[start - 1 : start] == "@":  # "@name@server" is a fediverse handle.
+        return None
+    query = ""
+    if start - 7 >= taken and text[start - 7 : start].lower() == "mailto:":
+        start -= 7
+        if written := _QUERY.match(text, end):
+            end, query = written.end(), "&".join(_SAFE_FIELD.findall(written[0]))
+    elif not _is_mail_host(host) or _REMOTE_PATH.match(text, end):  # "git@example.com:team/app" is for SSH.
+        return None
+    uri = f"mailto:{quote(name, safe='+')}@{hosts.to_ascii(host)}{'?' if query else ''}{query}"
+    warning = hosts.host_warning(host)
+    if not name.isascii() and re.search(f"[{hosts.INVISIBLE}]", name):
+        warning = "The address holds invisible characters."
+    return Link(start, end, text[start:end], "email", 1.0, f"{name}@{host.lower()}", uri=uri, warning=warning)
+
+
+def _is_mail_host(host: str) -> bool:
+    """Tell a mail server from "icon@2x.png" and from "meet@5.in the lobby"."""
+    *names, zone = host.lower().split(".")
+    if not names or not (hosts.is_zone(zone) or zone in _RESERVED_ZONES):
+        return False
+    return not (names[-1].isdigit() and len(names[-1]) <= 2 and zone not in hosts.zones().classic)

@@ -1,0 +1,96 @@
+"""Runs the finders that a search needs, and no others."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from textling.links.link import Context, Link
+from textling.links.overlaps import blank_out, settle
+from textling.links.patterns.email import find_emails
+from textling.links.patterns.flight import find_flights
+from textling.links.patterns.iban import find_ibans
+from textling.links.patterns.otp import find_codes
+from textling.links.patterns.tracking import find_tracking_numbers
+from textling.links.patterns.url import find_urls
+
+if TYPE_CHECKING:
+    from textling.links.network import SpanModel
+
+Finder: TypeAlias = Callable[[str, Context], Iterable[Link]]
+
+
+def find_dates(text: str, context: Context) -> list[Link]:
+    """The dates in a text. Their grammar is loaded when first needed."""
+    from textling.links import dates
+
+    return dates.find_dates(text, context)
+
+
+FINDERS: Mapping[str, Finder] = {
+    "url": find_urls,
+    "email": find_emails,
+    "iban": find_ibans,
+    "tracking": find_tracking_numbers,
+    "otp": find_codes,
+    "flight": find_flights,
+    "datetime": find_dates,
+}
+# These outrank all other built-in types, so a search for them alone needs neither the networks nor the dates.
+_SELF_SUFFICIENT = frozenset({"url", "email", "iban", "tracking", "otp"})
+
+
+def search(
+    texts: Sequence[str],
+    context: Context,
+    types: frozenset[str] | None,
+    registered: Mapping[str, Finder],
+    model: Callable[[], "SpanModel"],
+) -> list[list[Link]]:
+    """The links of `types` (None for all) in each text, without URIs.
+
+    A narrowed search gives exactly those of the full search's links that have its types. So where it finds
+    something, it also runs the finders that could claim the same characters: digits in a URL are never a phone.
+    """
+    finders = {**FINDERS, **registered}
+    wanted = [finder for name, finder in finders.items() if types is None or name in types]
+    wants_model = types is None or not types <= finders.keys()
+    found = _run(texts, context, wanted, model() if wants_model else None)
+    if types is None:
+        return [_settle(text, links, context, registered) for text, links in zip(texts, found, strict=True)]
+
+    pattern_types = _SELF_SUFFICIENT | registered.keys()
+    needs_all = not types <= pattern_types
+    rivals = [finder for name, finder in finders.items() if name not in types and (needs_all or name in pattern_types)]
+    hits = [index for index, links in enumerate(found) if any(link.type in types for link in links)]
+    results: list[list[Link]] = [[] for _ in texts]
+    if hits:
+        more = _run([texts[index] for index in hits], context, rivals, model() if needs_all > wants_model else None)
+        for index, links in zip(hits, more, strict=True):
+            settled = _settle(texts[index], found[index] + links, context, registered)
+            results[index] = [link for link in settled if link.type in types]
+    return results
+
+
+def _run(texts: Sequence[str], context: Context, finders: list[Finder], model: "SpanModel | None") -> list[list[Link]]:
+    if model is None:
+        found: list[list[Link]] = [[] for _ in texts]
+    else:
+        found = [model.find(texts[0], context)] if len(texts) == 1 else model.find_batch(texts, context)
+    # One finder at a time keeps its code and tables in the processor's cache.
+    for finder in finders:
+        for text, links in zip(texts, found, strict=True):
+            links += finder(text, context)
+    return found
+
+
+def _settle(text: str, links: list[Link], context: Context, registered: Mapping[str, Finder]) -> list[Link]:
+    kept = settle(text, links, registered)
+    if len(kept) == len(links) or _count_dates(kept) == _count_dates(links):
+        return kept
+    # "Friday at 10 Downing Street" loses its time to the address, but is still a Friday.
+    others = [link for link in kept if link.type != "datetime"]
+    dates = [date for date in find_dates(blank_out(text, others), context) if "\ufffc" not in date.text]
+    return sorted(others + dates, key=lambda link: link.start)
+
+
+def _count_dates(links: list[Link]) -> int:
+    return sum(link.type == "datetime" for link in links)
