@@ -1,16 +1,19 @@
-"""Reads users' files, as people really save them: plain text, CSV and JSON Lines, gzipped or not."""
+"""Reads users' files, as people really save them: plain text, CSV and JSON, gzipped or not."""
 
-import csv
 import gzip
 import json
 import os
+import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from textling.errors import TextlingError
+from textling.text.tables import MOST_CHARACTERS, CsvTable
+from textling.text.tables import Row as Row
+from textling.text.tables import column_key as column_key
 
 StrPath = str | os.PathLike[str]
 FileKind = Literal["text", "csv", "jsonl"]
@@ -19,24 +22,15 @@ _KINDS: dict[str, FileKind] = {
     **{"": "text", ".txt": "text", ".text": "text", ".csv": "csv", ".tsv": "csv"},
     **{".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"},
 }
-_SEPARATORS = ",;\t|"
-# A file of one column has no separator, so its commas are text.
-_NO_SEPARATOR = "\x1f"
-_HEADER_SEARCH_LINES = 50
-_LONGEST_CELL = 16_000_000
+_JSON_DOCUMENT = re.compile(r'\s*(?:[\[{]\s*$|\[\s*[{"\]])')
+_JSON_SPACE = re.compile(r"[ \t\r\n]*")
 
 
-class Row(NamedTuple):
-    """A row with its columns as the file names them. `problem` says why a bad row could not be read whole."""
+class JsonLine(dict[str, Any]):
+    """An object that remembers how it was written, since parsing rounds long decimals."""
 
-    line: int
-    values: dict[str, Any]
-    problem: str | None = None
-
-
-def column_key(name: str) -> str:
-    """The form in which column names are compared."""
-    return name.strip().casefold()
+    __slots__ = ("source",)
+    source: str
 
 
 def file_kind(path: StrPath) -> FileKind:
@@ -47,14 +41,14 @@ def file_kind(path: StrPath) -> FileKind:
     return _KINDS[suffix]
 
 
-def data_files(paths: Iterable[StrPath]) -> list[Path]:
+def data_files(paths: Iterable[StrPath], more_suffixes: Sequence[str] = ()) -> list[Path]:
     """The files named, with each folder replaced by the data files directly in it."""
+    names = (*(suffix + packing for suffix in _KINDS if suffix for packing in ("", ".gz")), *more_suffixes)
     files: list[Path] = []
     for path in map(Path, paths):
         if not path.is_dir():
             files.append(path)
             continue
-        names = tuple(suffix + packing for suffix in _KINDS if suffix for packing in ("", ".gz"))
         inside = sorted(f for f in path.iterdir() if f.name.lower().endswith(names) and not f.name.startswith("."))
         if not inside:
             raise TextlingError(f"The folder {path} holds no .txt, .csv, .tsv or .jsonl file.")
@@ -67,7 +61,10 @@ def read_lines(path: StrPath) -> Iterator[str]:
     opener = gzip.open if os.fspath(path).lower().endswith(".gz") else open
     try:
         with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
-            yield from file
+            while line := file.readline(MOST_CHARACTERS):
+                if len(line) == MOST_CHARACTERS:
+                    raise TextlingError(f"{path} has a line of {MOST_CHARACTERS:,} characters. Write one row a line.")
+                yield line
     except UnicodeDecodeError as error:
         raise TextlingError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
@@ -84,12 +81,13 @@ def read_rows(path: StrPath, columns: Sequence[str] = ("text",)) -> Iterator[Row
     """
     kind, lines = file_kind(path), read_lines(path)
     if kind == "csv":
-        yield from _csv_rows(path, lines, columns)
-        return
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            line = line.rstrip("\r\n")
-            yield _json_row(number, line, columns[0]) if kind == "jsonl" else Row(number, {columns[0]: line})
+        yield from CsvTable(path, lines, columns).rows()
+    elif kind == "jsonl":
+        yield from _json_rows(path, lines, columns[0])
+    else:
+        for number, line in enumerate(lines, 1):
+            if not line.isspace():
+                yield Row(number, {columns[0]: line.rstrip("\r\n")})
 
 
 def read_records(path: StrPath, columns: Sequence[str] = ("text",)) -> Iterator[dict[str, Any]]:
@@ -103,76 +101,57 @@ def read_records(path: StrPath, columns: Sequence[str] = ("text",)) -> Iterator[
         yield record
 
 
-def _json_row(number: int, line: str, column: str) -> Row:
-    try:
-        value = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        reason = getattr(error, "msg", "too large or deep")
-        return Row(number, {column: line}, f"it is not valid JSON ({reason}); each line must hold one object")
+def read_header(path: StrPath, columns: Sequence[str] = ("text",)) -> list[str]:
+    """The columns that every row of a CSV file has, even if it has no rows."""
+    return CsvTable(path, read_lines(path), columns).columns
+
+
+def _json_rows(path: StrPath, lines: Iterator[str], column: str) -> Iterator[Row]:
+    first = True
+    for number, line in enumerate(lines, 1):
+        if line.isspace():
+            continue
+        if first and _JSON_DOCUMENT.match(line):
+            yield from _json_document_rows(path, chain(["\n" * (number - 1), line], lines), column)
+            return
+        first = False
+        # Files that were joined end to end keep their byte-order marks.
+        line = line.rstrip("\r\n").removeprefix("\ufeff")
+        try:
+            value = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            reason = getattr(error, "msg", "too large or deep")
+            yield Row(number, {column: line}, f"it is not valid JSON ({reason}); each line must hold one object")
+            continue
+        if isinstance(value, dict):
+            value = JsonLine(value)
+            value.source = line
+        yield _json_row(number, value, column)
+
+
+def _json_document_rows(path: StrPath, lines: Iterator[str], column: str) -> Iterator[Row]:
+    """The rows of one array, or of objects printed over several lines. Each has the line where its value opens."""
+    parts, size = [], 0
+    for line in lines:
+        parts.append(line)
+        if (size := size + len(line)) > MOST_CHARACTERS:
+            raise TextlingError(f"{path} is JSON of over {MOST_CHARACTERS:,} characters. Write one object a line.")
+    text, decoder = "".join(parts), json.JSONDecoder()
+    number, start, end = 1, 0, 0
+    while (space := _JSON_SPACE.match(text, end)) and space.end() < len(text):
+        number, start = number + text.count("\n", start, space.end()), space.end()
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            reason, number = getattr(error, "msg", "too large or deep"), getattr(error, "lineno", number)
+            raise TextlingError(f"{path}, line {number}: it is not valid JSON ({reason}). Mend that line.") from error
+        for item in value if isinstance(value, list) else [value]:
+            yield _json_row(number, item, column)
+
+
+def _json_row(number: int, value: Any, column: str) -> Row:
+    if isinstance(value, dict):
+        return Row(number, value)
     if isinstance(value, str):
         return Row(number, {column: value})
-    if not isinstance(value, dict):
-        return Row(number, {column: line}, "each line must hold one JSON object")
-    return Row(number, value)
-
-
-def _find_header(path: StrPath, lines: list[str], columns: Sequence[str]) -> tuple[int, str, list[str]]:
-    wanted = {column_key(name) for name in columns}
-    for index, line in enumerate(lines):
-        for separator in (_NO_SEPARATOR, *_SEPARATORS):
-            names = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            if wanted <= {column_key(name) for name in names}:
-                return index, separator, [name.strip() for name in names]
-    raise TextlingError(
-        f"{path} has no header naming the column{'s' * (len(columns) > 1)} {', '.join(map(repr, columns))} "
-        f"in its first {_HEADER_SEARCH_LINES} lines. Add a header, or rename the column."
-    )
-
-
-def _csv_rows(path: StrPath, lines: Iterator[str], columns: Sequence[str]) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    top = list(islice(lines, _HEADER_SEARCH_LINES))
-    header_index, separator, header = _find_header(path, top, columns)
-    keys = [column_key(name) for name in header]
-    if repeated := [key for key in keys if key and keys.count(key) > 1]:
-        raise TextlingError(f"{path} has two columns named {repeated[0]!r}. Rename one.")
-    # Some programs write a space after every separator; the header shows whether this one did.
-    spaced = separator + " " in top[header_index]
-    text_column = header[keys.index(column_key(columns[0]))]
-    consumed: list[str] = []
-
-    def remembered() -> Iterator[str]:
-        for line in chain(top[header_index + 1 :], lines):
-            consumed.append(line)
-            yield line
-
-    reader = csv.reader(remembered(), delimiter=separator, strict=True, skipinitialspace=spaced)
-    while True:
-        number = header_index + reader.line_num + 2
-        consumed.clear()
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            if len(consumed) > 1:
-                raise TextlingError(
-                    f"{path}, line {number}: a quotation mark opens a cell and does not close it ({error}). "
-                    'Close it, and write a mark inside a cell as "".'
-                ) from error
-            values = {name: "" for name in header if name} | {text_column: consumed[0].rstrip("\r\n")}
-            yield Row(number, values, "a quotation mark is out of place")
-            continue
-        if any(cell.strip() for cell in cells):
-            yield _csv_row(number, header, cells, separator)
-
-
-def _csv_row(number: int, header: list[str], cells: list[str], separator: str) -> Row:
-    width, problem = len(header), None
-    if any(cell.strip() for cell in cells[width:]):
-        problem = f"it has {len(cells)} cells under a header of {width}; quote text that holds {separator!r}"
-        cells = [*cells[: width - 1], separator.join(cells[width - 1 :])]
-    cells += [""] * (width - len(cells))
-    # Spreadsheets pad tables with columns that have neither name nor content.
-    pairs = enumerate(zip(header, cells, strict=False), 1)
-    return Row(number, {name or f"column {place}": cell for place, (name, cell) in pairs if name or cell}, problem)
+    return Row(number, {column: json.dumps(value, ensure_ascii=False)}, "each row must be one JSON object")
