@@ -21,6 +21,7 @@ from textling.links.overlaps import settle
         ("at 10 Mill Road", ("address", "10 Mill Road"), ("datetime", "at 10")),
         ("2 Airport Dr, Perth WA 6105", ("address", "2 Airport Dr, Perth WA 6105"), ("flight", "WA 6105")),
         ("UA 1230 pm", ("flight", "UA 1230"), ("datetime", "1230 pm")),
+        ("on UA 495 LAX", ("flight", "UA 495"), ("address", "UA 495 LAX")),
         ("SK 4471 9920", ("sku", "SK 4471 9920"), ("phone", "4471 9920")),
     ],
 )

@@ -65,8 +65,7 @@ class Linkifier:
         self._model: SpanModel | None = None if model is None else _load(model)
         self._registered: dict[str, PatternType] = {}
         self._default_types = None if types is None else self._known(types)
-        parse_locale(locale)
-        self._locale = locale
+        self._locale = parse_locale(locale)
         if not isinstance(providers, Mapping | None):
             raise TextlingError("providers must map a link type to a URI template, a function or None.")
         self._known(str(key).partition(":")[0] for key in providers or ())
@@ -208,7 +207,7 @@ class Linkifier:
     ) -> tuple[Context, frozenset[str] | None]:
         if now is not None and not isinstance(now, datetime):
             raise TextlingError(f"now must be a datetime, not {type(now).__name__}. See datetime.fromisoformat.")
-        context = Context(*parse_locale(self._locale if locale is None else locale), now or datetime.now())
+        context = Context(*(self._locale if locale is None else parse_locale(locale)), now or datetime.now())
         return context, self._default_types if types is None else self._known(types)
 
     def _links_at(self, text: str, start: int, end: int, context: Context, types: frozenset[str] | None) -> list[Link]:

@@ -89,4 +89,8 @@ def _kind(text: str, link: Link, registered: Collection[str]) -> str:
 
 def _lies_inside(link: Link, wholes: list[Link]) -> bool:
     index = bisect_right(wholes, link.start, key=_start)
-    return index > 0 and link.end <= wholes[index - 1].end and len(link.text) < len(wholes[index - 1].text)
+    if not index or link.end > wholes[index - 1].end or len(link.text) == len(wholes[index - 1].text):
+        return False
+    # An address has a number of its own; without one it is just a flight and the words around it.
+    whole = wholes[index - 1]
+    return whole.type != "address" or any(map(str.isdigit, whole.text[: link.start - whole.start]))

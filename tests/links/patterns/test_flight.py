@@ -6,6 +6,10 @@ import pytest
     [
         "⟦BA2490⟧ tomorrow, can you pick me up?",
         "we're on ⟦lh 400⟧",
+        "⟦UA#771⟧ and ⟦DL402⟧/12JUN",
+        "flight ⟦AS 7⟧",
+        "Southwest moved ⟦SW881⟧ again",
+        "the Perth Airport hotel, WA 6105",
         "I land at 6 on ⟦AC856⟧",
         "flight ⟦U2 8123⟧ is late again",
         "Flight no. ⟦6E 2134⟧ and flight #⟦W61234⟧",

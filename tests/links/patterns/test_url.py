@@ -39,6 +39,7 @@ LINKS = [
     "⟦https://example.kr⟧에서 확인하세요",
     "\u202a⟦https://example.org/rtl⟧\u202c شكرا \u200f⟦example.org⟧\u200f",
     "seen ⟦example.com⟧?so good",
+    "⟦example.org/kim⟧'s page",
 ]
 NOT_LINKS = [
     "run setup.py and then build.sh",
@@ -49,6 +50,9 @@ NOT_LINKS = [
     "thanks priya.it was lovely",
     "that was fun.love you",
     "ok.so what now",
+    "good night.tc",
+    "ความคืบหน้าในปท.ไทยบ้าง",
+    "https://.example.com",
     "meet at 7.pm or 8.am",
     "1.do the dishes 2.go out",
     "we use ASP.NET and Node.js",

@@ -9,8 +9,8 @@ from textling.links.patterns.cues import DATA, Cues, Span, any_near, entries, fo
 
 _DIGIT = re.compile("[0-9]")
 _DESIGNATOR = re.compile(
-    r"(?<![A-Za-z0-9_@$£€])(?<![0-9][.,:])(?P<code>[A-Za-z]{2,3}|[A-Za-z][0-9]|[0-9][A-Za-z])(?P<gap>[ \xa0-]?)"
-    r"(?P<number>[0-9]{1,4})(?![A-Za-z0-9_%°@]|[.,:/-][0-9])"
+    r"(?<![A-Za-z0-9_@$£€])(?<![0-9][.,:])(?P<code>[A-Za-z]{2,3}|[A-Za-z][0-9]|[0-9][A-Za-z])(?P<gap>[ \xa0-]?| ?#)"
+    r"(?P<number>[0-9]{1,4})(?![A-Za-z0-9_%°@]|[.:-][0-9]|,[0-9]{3}|(?<![0-9]{3})[,/][0-9])"
 )
 _FLIGHT_AND_NUMBER = re.compile(
     r" (?:flight|flt\.?|flug|vol|vuelo|voo|volo) (?:number |no\.? ?|#)?([0-9]{1,4})\b(?![.,:]\d)"
@@ -30,6 +30,7 @@ class _Tables:
         self.name_of = {iata: name for iata, _, name in rows}
         self.iata_of_icao = {icao: iata for iata, icao, _ in rows}
         self.iata_of_name = {fold(name): iata for iata, _, name in rows} | table["short_names"]
+        self.mistaken_codes: dict[str, str] = table["mistaken_codes"]
         self.unmistakable = frozenset(table["unmistakable"].split())
         self.words = frozenset(entries(table["words"]))
         self.label_before = Cues(table["label_before"], table["label_only"])
@@ -80,6 +81,8 @@ def find_flights(text: str, context: Context) -> Iterator[Link]:
     for match in _DESIGNATOR.finditer(text):
         code = match["code"].upper()
         iata = _tables().iata_of_icao.get(code) if len(code) == 3 else code
+        if (meant := _tables().mistaken_codes.get(code)) and message.names_airline(meant, *match.span()):
+            iata = meant
         if iata and int(match["number"]) and (score := _score(match, iata, message)):
             yield _link(text, *match.span(), iata, match["number"], score)
     for match in _FLIGHT_AND_NUMBER.finditer(message.folded):
@@ -98,20 +101,20 @@ def _score(match: re.Match[str], iata: str, message: _Message) -> float:
     if (not glued and _has_unit(message, end)) or _AIRCRAFT.fullmatch(match[0].upper()):
         return 0
     if tables.label_before.ends_at(message.folded, start) or tables.label_after.starts_at(message.folded, end):
-        if is_word and not glued and len(number) < 3:  # "FLIGHT AT 11"
-            return 0
+        if is_word and not glued and len(number) < 3 and message.text[max(start - 7, 0) : start].isupper():
+            return 0  # "FLIGHT AT 11"
         return 0.98 if known else 0.8 * (capitals and not is_word and len(number) > 1)
     if not known or (match["gap"] == "-" and not capitals):
         return 0
     unmistakable = code.upper() in tables.unmistakable
+    airline_named = message.names_airline(iata, start, end)
+    fewest_digits = 1 if unmistakable and (glued or (capitals and airline_named)) else 2
     # Gates, seats and models are a letter and digits too: B16, A12, W900.
-    fewest_digits = 1 if unmistakable and glued else 2
-    if not code.isalpha() or (is_word and not (glued and capitals)) or (len(code) == 3 and not glued):
+    if not code.isalpha() or (is_word and not capitals):
         fewest_digits = 3
     if len(number) < fewest_digits or (len(code) == 3 and not capitals and not glued):
         return 0
     is_year = not glued and 1990 <= int(number) <= 2035
-    airline_named = message.names_airline(iata, start, end)
     doubtful = is_year or not capitals or len(number) < 3 or (is_word and not glued)
     if doubtful and not unmistakable and not airline_named:
         return 0

@@ -21,11 +21,11 @@ from textling.links.patterns.cues import (
     read_table,
 )
 
-# Most messages end here: they have no three digits in a row, no digit beside a capital, no capitals after a label.
-_MAY_HOLD_CODE = re.compile(r"\d(?:\d[ -]?\d|[A-Za-z]{1,5}\d|[A-Z]|(?<=[A-Z]\d))|[:：s]\s{0,2}[A-Z]{3}-?[A-Z]{2}")
+# Most messages end here: they have no run of digits, no digit beside a letter and no capitals after a label.
+_MAY_HOLD_CODE = re.compile(r"\d(?:\d[ -]?\d| \d \d|[A-Za-z]|(?<=[A-Za-z]\d))|[:：s]\s{0,2}[A-Z]{3}-?[A-Z]{2}")
 _CANDIDATE = re.compile(
     r"""(?<![A-Za-z\d])(?:
-        \d{3}[ -]\d{3} | \d{4}[ -]\d{4} | \d\d[ -]\d\d[ -]\d\d | \d{4,10}
+        \d{3}[ -]\d{3} | \d{4}[ -]\d{4} | \d\d[ -]\d\d[ -]\d\d | \d{4,10} | \d(?:[ ]\d){3,7}
         | [A-Z0-9]{3,4}-(?![0-9]{4})[A-Z0-9]{3,4} | [A-Z0-9]{4,10} | (?=[A-Za-z]{0,9}[0-9])[A-Za-z0-9]{5,10}
     )(?![A-Za-z\d])""",
     re.VERBOSE,
@@ -119,7 +119,9 @@ def _score(match: re.Match[str], message: _Message) -> float:
         if not digits:
             shouted = message.text[max(start - 20, 0) : start].isupper() or message.text[end : end + 2][1:].isalpha()
             return 0.7 * (one_time and tie == 1 and introduced and len(written) >= 5 and not shouted)
-        if tie == 1 and (one_time or (introduced and digits > 1 and written.isupper() and _is_mixed(written))):
+        if tie == 1 and (
+            one_time or (introduced and (digits > 1 or "-" in written) and written.isupper() and _is_mixed(written))
+        ):
             return 0.88
         return 0.7 * (one_time and tie >= 0.8 and _is_mixed(written))
     if _YEAR.fullmatch(written) and not (tie >= 0.8 and (one_time or introduced)):

@@ -184,9 +184,12 @@ def _by_label(number: str, written: str, start: int, end: int, message: _Message
         return None
     named = message.carriers_near(start, end)
     if not (label and _tables().labels.within(message.folded, *label)):
-        # "parcel 123" or "GLS 123" alone is not enough.
+        # "parcel 123" or "GLS 123" alone is not enough, unless the number is long and has letters.
         about_parcel = any_near(message.parcel_words, start, end, _REACH)
-        if not (named and about_parcel) or (number.isdigit() and len(number) <= 11 and len(groups) > 1):
+        distinctive = label is not None and len(groups) == 1 and len(number) >= 12 and not number.isdigit()
+        if not (distinctive or (named and about_parcel)) or (
+            number.isdigit() and len(number) <= 11 and len(groups) > 1
+        ):
             return None
     for form, checks_out in _fitting_formats(number):
         if not checks_out and (form.carrier in named[:1] or (form.unmistakable and not number.isdigit())):

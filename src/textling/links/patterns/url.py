@@ -135,7 +135,7 @@ def _name_start(text: str, dot: int, taken: int) -> int:
 def _is_part_of_something_else(text: str, start: int, end: int) -> bool:
     """Whether the name belongs to an e-mail address, a handle, a tag, a file's path or a line of code."""
     before = text[max(start - 2, 0) : start]
-    if before.endswith(("@", "#", "$", "\\")) or text.startswith(("@", "()", "=", "+"), end):
+    if before.endswith(("@", "#", "$", "\\", "/.", "/-")) or text.startswith(("@", "()", "=", "+"), end):
         return True
     if before.endswith("/"):
         # "example.com/example.org" is read as one link, so only "a.txt/b.com" and "w/example.com" come here.
@@ -205,6 +205,8 @@ def _end(text: str, start: int, host_end: int) -> int | None:
     if opening and opening in _EMPHASIS + "'\"":
         path = path.rstrip(_CLOSING_MARKS).removesuffix(opening).rstrip(opening if opening in _EMPHASIS else "")
     path = path.rstrip(_CLOSING_MARKS + "*")
+    if "/wiki/" not in path and path.endswith(("'s", "’s")):
+        path = path[:-2]
     return path_start + len(path)
 
 
