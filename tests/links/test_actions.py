@@ -116,3 +116,8 @@ def test_an_apps_own_scheme_must_be_allowed():
 def test_dialling_codes_and_overrides(before, after, warned):
     link = complete("phone", "4155550142", before=before, after=after)
     assert (bool(link.warning), link.uri) == (warned, None if warned else "tel:4155550142")
+
+
+def test_a_star_code_read_as_part_of_the_number():
+    assert complete("phone", "72 415-555-0142", before="dial *").warning
+    assert not complete("phone", "07 5550 0142", before="dial *", after="*").warning

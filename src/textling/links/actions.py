@@ -165,6 +165,9 @@ def _is_dialling_code(text: str, link: Link) -> bool:
     """Whether the number stands in something like **21*5550142# or *72 5550142, which forward calls."""
     if _STAR_CODE.search(text, max(link.start - 5, 0), link.start) or link.text.startswith(("*", "＊")):
         return True
+    # The code's digits may have been read as the number's own. A star on each side is only emphasis.
+    if link.start and _STAR_CODE.match(text[link.start - 1 : link.start + 3]) and not text.startswith("*", link.end):
+        return True
     around = text[max(link.start - 6, 0) : link.end + 2]
     is_extension = around.count("#") == 1 and "*" not in around and "＊" not in around
     return not is_extension and _DIALLING_CODE.search(around) is not None
