@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from textling.errors import TextlingError
 from textling.text.tables import MOST_CHARACTERS, CsvTable
+from textling.text.tables import MissingColumnError as MissingColumnError
 from textling.text.tables import Row as Row
 from textling.text.tables import column_key as column_key
 

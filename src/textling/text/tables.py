@@ -18,6 +18,10 @@ _HEADER_SEARCH_LINES = 50
 _STRAY_QUOTE = 'a quotation mark is out of place; close the cell, and write a mark inside one as ""'
 
 
+class MissingColumnError(TextlingError):
+    """No header names the columns wanted."""
+
+
 class Row(NamedTuple):
     """A row with its columns as the file names them. `problem` says why a bad row could not be read whole."""
 
@@ -136,7 +140,7 @@ def _find_header(name: object, lines: list[str], required: Sequence[str]) -> _He
     if found is None and not any(map(str.strip, lines)):
         raise TextlingError(f"{name} is empty. Save or export it again.")
     if found is None:
-        raise TextlingError(
+        raise MissingColumnError(
             f"{name} has no header naming the column{'s' * (len(required) > 1)} {', '.join(map(repr, required))} "
             f"in its first {_HEADER_SEARCH_LINES} lines. Add a header, or rename the column."
         )

@@ -1,0 +1,1 @@
+"""Annotates large files, on this machine's cores or on a Dask cluster."""

@@ -1,0 +1,136 @@
+"""What a worker does: turns a chunk of messages into their annotations."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import textling
+from textling.app.batch.moments import read_moment, read_zone
+from textling.app.batch.options import MODEL_OF, Options
+from textling.errors import TextlingError
+from textling.runtime.folder import CARD, MANIFEST, ModelFolder, file_digest
+from textling.text.locales import parse_locale
+
+Annotation = dict[str, Any]
+"""A row's value for each of `Options.columns`."""
+
+_CLASSES = {"emoji": "EmojiSuggester", "replies": "ReplySuggester", "links": "Linkifier"}
+
+
+class Message(NamedTuple):
+    """The cells of a row that the features read, or the `problem` that makes it unreadable."""
+
+    text: object
+    time: object = None
+    locale: object = None
+    problem: str | None = None
+
+
+# Dask logs the arguments of a task that fails, so a task must not print its messages.
+@dataclass(frozen=True, repr=False)
+class Task:
+    """A chunk's messages, with the `model_identity` that each feature must have."""
+
+    messages: list[Message]
+    options: Options
+    identities: dict[str, str]
+
+
+def model_identity(feature: str, path: Path | None) -> str:
+    """Differs whenever the model, its rules or textling's version does."""
+    folder = ModelFolder(path, MODEL_OF[feature])
+    editable = [name for name, digest in folder.files.items() if digest is None and name != CARD]
+    return " ".join([textling.__version__, *(file_digest(folder.path / name) for name in (MANIFEST, *editable))])
+
+
+def annotate(task: Task) -> list[Annotation]:
+    """Each message's annotation. A fault of one message goes into its "error"; a fault of a model is raised."""
+    options = task.options
+    rows: list[Annotation] = [dict.fromkeys(options.columns) for _ in task.messages]
+    texts: dict[int, str] = {}
+    for index, (text, _, _, problem) in enumerate(task.messages):
+        if problem or not isinstance(text, str):
+            fault = "the text is missing" if text is None else "the text is not a string"
+            rows[index]["error"] = problem or fault
+        elif text.strip():
+            texts[index] = text
+        else:
+            rows[index] |= {feature: [] for feature in options.features}
+    steps: dict[str, Callable[..., None]] = {"emoji": _add_emoji, "replies": _add_replies, "links": _add_links}
+    for feature in options.features:
+        model = _load(feature, options.models.get(feature), task.identities[feature])
+        steps[feature](model, task, texts, rows)
+    return rows
+
+
+@lru_cache(maxsize=2 * len(_CLASSES))
+def _load(feature: str, path: Path | None, identity: str) -> Any:
+    if model_identity(feature, path) != identity:
+        raise TextlingError(f"A worker has another {feature} model or textling version. Install the same on each.")
+    # Naming the bundled folder loads it now, so that a fault in it cannot pass for a fault of every row.
+    return getattr(textling, _CLASSES[feature])(ModelFolder(path, MODEL_OF[feature]).path)
+
+
+def _add_emoji(model: "textling.EmojiSuggester", task: Task, texts: dict[int, str], rows: list[Annotation]) -> None:
+    for index, found in _each("emoji", partial(model.suggest_batch, k=task.options.max_emoji), texts, rows):
+        rows[index]["emoji"] = [one.to_dict() if task.options.details else one.emoji for one in found]
+
+
+def _add_replies(model: "textling.ReplySuggester", task: Task, texts: dict[int, str], rows: list[Annotation]) -> None:
+    for index, found in _each("replies", partial(model.suggest_batch, k=task.options.max_replies), texts, rows):
+        rows[index]["replies"] = [one.to_dict() if task.options.details else str(one) for one in found]
+        if task.options.details:
+            rows[index]["declined"] = found.declined
+
+
+def _add_links(model: "textling.Linkifier", task: Task, texts: dict[int, str], rows: list[Annotation]) -> None:
+    options, zone = task.options, read_zone(task.options.timezone)
+    # Times in different zones can compare equal, and still lie on different days.
+    groups: dict[tuple[str | None, datetime | None, object], dict[int, str]] = defaultdict(dict)
+    undated = set()
+    for index, text in texts.items():
+        _, time, tag, _ = task.messages[index]
+        locale, now = options.locale if _is_blank(tag) else str(tag), options.now
+        try:
+            parse_locale(locale)
+        except TextlingError as error:
+            _fail(rows[index], f"no links: {error} To ignore the column, give --locale-column ''")
+            continue
+        try:
+            now = now if _is_blank(time) else read_moment(time, options.date_order, zone)
+        except TextlingError as error:
+            _fail(rows[index], f"no date links: {error}")
+            undated.add(index)
+        groups[locale, now, now and now.utcoffset()][index] = text
+    for (locale, now, _), group in groups.items():
+        for index, found in _each("links", partial(model.find_batch, locale=locale, now=now), group, rows):
+            rows[index]["links"] = [one.to_dict() for one in found if one.type != "datetime" or index not in undated]
+
+
+def _each(
+    feature: str, run: Callable[[list[str]], Sequence[Any]], texts: dict[int, str], rows: list[Annotation]
+) -> list[tuple[int, Any]]:
+    """Each text's result. When the batch fails, the texts run alone to find those at fault."""
+    try:
+        return list(zip(texts, run(list(texts.values())), strict=True))
+    except MemoryError:
+        raise
+    except Exception as error:  # One row must not be able to stop a job at every attempt.
+        if len(texts) > 1:
+            return [result for index, text in texts.items() for result in _each(feature, run, {index: text}, rows)]
+        reason = error if isinstance(error, TextlingError) else f"textling failed with {type(error).__name__}"
+        _fail(rows[next(iter(texts))], f"no {feature}: {reason}")
+        return []
+
+
+def _fail(row: Annotation, reason: str) -> None:
+    row["error"] = f"{row['error']}; {reason}" if row["error"] else reason
+
+
+def _is_blank(cell: object) -> bool:
+    # pandas writes NaN for a missing value, and NaN differs from itself.
+    return cell is None or cell != cell or (isinstance(cell, str) and not cell.strip())

@@ -1,0 +1,153 @@
+"""The input files: what columns and how many rows each has, and its rows a chunk at a time."""
+
+import re
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from textling.app.batch.annotate import Message
+from textling.app.batch.options import Options
+from textling.errors import TextlingError
+from textling.text.files import MissingColumnError, Row, column_key, file_kind, read_header, read_rows
+
+CHUNK_ROWS = 500
+CHUNK_CHARACTERS = 1_000_000
+TIME_NAMES = ("timestamp", "sent_at", "created_at", "datetime", "time", "date", "sent", "ts", "now")
+LOCALE_NAMES = ("locale", "lang", "language")
+
+_TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
+
+
+class Chunk(NamedTuple):
+    """Neighbouring rows of one file."""
+
+    source: "Source"
+    messages: list[Message]
+    rows: Callable[[], list[dict[str, Any]]]
+    """Gives every cell of each row, as JSON-ready values."""
+    arrow: Any = None
+    """The rows as a `pyarrow.RecordBatch`, if they were read as one."""
+
+
+class Source(ABC):
+    """An input file with `size` rows and the `columns` given."""
+
+    def __init__(self, path: Path, columns: list[str], size: int, options: Options) -> None:
+        self.path, self.columns, self.size = path, columns, size
+        self.renamed: dict[str, str] = {}
+        """The columns that an earlier file spells in another letter case."""
+        self.text_columns = self._find(options.text_column, (), "--text-column")
+        """Like the other two, a list: the rows of a JSON file may differ in their spelling."""
+        reads_dates = "links" in options.features
+        self.time_columns = self._find(options.time_column, TIME_NAMES, "--time-column") if reads_dates else []
+        self.locale_columns = self._find(options.locale_column, LOCALE_NAMES, "--locale-column") if reads_dates else []
+        split = any(column_key(name) == "time" for name in self.time_columns)
+        self.day_columns = self._find(None, ["date"], "") if split else []
+
+    @abstractmethod
+    def chunks(self) -> Iterator[Chunk]:
+        """Every row, in order."""
+
+    def message(self, cells: Mapping[str, Any], problem: str | None = None) -> Message:
+        """The message of a row."""
+        time = _first(cells, self.time_columns)
+        if (day := _first(cells, self.day_columns)) is not None and (time is None or _TIME_OF_DAY.match(str(time))):
+            time = f"{day} {time}" if time else day
+        text = next((cells[name] for name in self.text_columns if name in cells), None)
+        return Message(text, time, _first(cells, self.locale_columns), problem)
+
+    def _find(self, given: str | None, usual: Sequence[str], option: str) -> list[str]:
+        for wanted in usual if given is None else [given] if given else []:
+            if found := [name for name in self.columns if column_key(name) == column_key(wanted)]:
+                return sorted(found, key=lambda name: name != wanted)
+        if given and self.size:
+            raise TextlingError(
+                f"{self.path} has no column {given!r}, only {', '.join(map(repr, self.columns[:20])) or 'bad rows'}. "
+                f"Name the column with {option}."
+            )
+        return []
+
+
+class TextSource(Source):
+    """A CSV, JSON or plain text file. It is read through once, so that a fault stops the job before any work."""
+
+    def __init__(self, path: Path, options: Options) -> None:
+        kind, wanted = file_kind(path), [options.text_column]
+        self.types: dict[str, set[type]] = defaultdict(set)
+        """The types of each column's values."""
+        if kind != "jsonl":
+            self.types.update({name: {str} for name in (_csv_header(path, wanted) if kind == "csv" else wanted)})
+        size, unreadable = 0, False
+        for row in read_rows(path, wanted):
+            size += 1
+            if kind == "jsonl" and row.problem:
+                unreadable = True
+            elif kind == "jsonl" or not row.values.keys() <= self.types.keys():
+                for name, value in row.values.items():
+                    self.types[name].add(type(value))
+                    if type(value) is int and abs(value) > 2**53:
+                        self.types[name].add(Huge if abs(value) >= 2**63 else Large)
+        super().__init__(path, list(self.types), size, options)
+        if unreadable:
+            self.types[self.text_columns[0]].add(str)
+
+    def chunks(self) -> Iterator[Chunk]:
+        rows: list[Row] = []
+        characters = 0
+        for row in read_rows(self.path, self.text_columns[:1]) if self.size else ():
+            rows.append(row)
+            characters += len(getattr(row.values, "source", "")) or sum(map(len, map(str, row.values.values())))
+            if len(rows) == CHUNK_ROWS or characters >= CHUNK_CHARACTERS:
+                yield self._chunk(rows)
+                rows, characters = [], 0
+        if rows:
+            yield self._chunk(rows)
+
+    def _chunk(self, rows: list[Row]) -> Chunk:
+        messages = [
+            self.message(values, problem and f"{self.path.name}, line {line}: {problem}")
+            for line, values, problem in rows
+        ]
+        return Chunk(self, messages, lambda: [row.values for row in rows])
+
+
+class Large:
+    """Among a column's types, marks integers that a float cannot hold exactly."""
+
+
+class Huge:
+    """Among a column's types, marks integers that 64 bits cannot hold."""
+
+
+def merge_columns(sources: Sequence[Source]) -> list[str]:
+    """The columns of all files in order, with those that differ only in letter case made one."""
+    spelling: dict[str, str] = {}
+    for source in sources:
+        counts = Counter(map(column_key, source.columns))
+        for name in source.columns:
+            if spelling.setdefault(column_key(name), name) != name and counts[column_key(name)] == 1:
+                source.renamed[name] = spelling[column_key(name)]
+    return list(dict.fromkeys(source.renamed.get(name, name) for source in sources for name in source.columns))
+
+
+def renamed_rows(chunk: Chunk) -> list[dict[str, Any]]:
+    """A chunk's rows, under the names that `merge_columns` chose."""
+    if names := chunk.source.renamed:
+        return [{names.get(name, name): value for name, value in row.items()} for row in chunk.rows()]
+    return chunk.rows()
+
+
+def _csv_header(path: Path, wanted: list[str]) -> list[str]:
+    try:
+        return read_header(path, wanted)
+    except MissingColumnError as error:
+        raise TextlingError(f"{error} Or name the column of messages with --text-column.") from error
+
+
+def _first(cells: Mapping[str, Any], names: list[str]) -> Any:
+    for name in names:
+        if cells.get(name) not in (None, ""):
+            return cells[name]
+    return None

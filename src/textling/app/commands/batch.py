@@ -1,0 +1,86 @@
+"""`textling batch`."""
+
+import signal
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from textling.app.console import printable
+from textling.errors import TextlingError
+
+
+class DateOrder(StrEnum):
+    """How to read 01/02/2026."""
+
+    DMY = "dmy"
+    MDY = "mdy"
+
+
+def batch(
+    files: Annotated[list[Path], typer.Argument(help="CSV, JSON Lines, Parquet or text files, or folders of them.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The .csv, .tsv, .jsonl or .parquet file to write.")],
+    features: Annotated[list[str] | None, typer.Option(help="Some of emoji,replies,links. Default: all.")] = None,
+    text_column: Annotated[str, typer.Option("--text-column", "--column", help="The column of messages.")] = "text",
+    time_column: Annotated[str | None, typer.Option(help="When each was written; '' for none. Default: found.")] = None,
+    locale_column: Annotated[str | None, typer.Option(help="Its language tag; '' for none. Default: found.")] = None,
+    now: Annotated[str | None, typer.Option(help="The time of rows without one. Default: the job's start.")] = None,
+    locale: Annotated[str | None, typer.Option(help="The locale of rows without one. Default: the system's.")] = None,
+    timezone: Annotated[str | None, typer.Option(help="Where the writers are, such as Europe/Berlin.")] = None,
+    date_order: Annotated[DateOrder | None, typer.Option(help="How the time column means 01/02/2026.")] = None,
+    max_emoji: Annotated[int, typer.Option(min=1, help="How many emoji for each row.")] = 24,
+    max_replies: Annotated[int, typer.Option(min=1, help="How many replies at most.")] = 3,
+    details: Annotated[bool, typer.Option("--details", help="Add scores, and why a row has no replies.")] = False,
+    prefix: Annotated[str, typer.Option(help="Put this before the name of each new column.")] = "",
+    bom: Annotated[bool, typer.Option("--bom", help="Mark CSV as UTF-8, which Excel needs to show emoji.")] = False,
+    model: Annotated[list[Path] | None, typer.Option(help="A model folder; one for each feature at most.")] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="How many processes. Default: one for each core.")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="Run on the Dask cluster at this address.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")] = False,
+    restart: Annotated[bool, typer.Option("--restart", help="Discard the work of an interrupted run.")] = False,
+) -> None:
+    """Add emoji, replies and links to every row of large files. An interrupted run resumes."""
+    from textling.app.batch.job import Job
+    from textling.app.batch.moments import read_moment
+    from textling.app.batch.options import Options, parse_features, parse_models
+
+    if not text_column.strip():
+        raise TextlingError("--text-column needs the name of a column.")
+    if workers and scheduler:
+        raise TextlingError("A cluster has its own workers. Give --workers or --scheduler, not both.")
+    order = date_order and date_order.value
+    try:
+        moment = None if now is None else read_moment(now, order)
+    except TextlingError as error:
+        raise TextlingError(f"--now: {error}.") from error
+    chosen = parse_features(features or [])
+    options = Options(
+        features=chosen,
+        models=parse_models(model or [], chosen),
+        text_column=text_column,
+        time_column=time_column,
+        locale_column=locale_column,
+        now=moment,
+        locale=locale,
+        timezone=timezone,
+        date_order=order,
+        max_emoji=max_emoji,
+        max_replies=max_replies,
+        details=details,
+    )
+    job = Job(files, output, options, _say, prefix, bom, overwrite, restart, workers, scheduler)
+    # A job that is told to stop tidies up as it does for Ctrl-C.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        summary = job.run()
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    _say(f"Wrote {summary.rows:,} row{'s' * (summary.rows != 1)} to {output}.")
+    if summary.errors:
+        _say(f"Rows with an error: {summary.errors:,}. The first is {summary.first_error}")
+
+
+def _say(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
