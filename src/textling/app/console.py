@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from textling.errors import TextlingError
+from textling.text.controls import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -23,8 +24,6 @@ OutputOption = Annotated[Path, typer.Option("--output", "-o", help="The model fo
 RecipeOption = Annotated[str, typer.Option(help="A bundled recipe's name, or a .toml file.")]
 KeepOption = Annotated[bool, typer.Option("--keep-checkpoints", help="Keep OUTPUT.training after a finished run.")]
 
-# Escape sequences and direction overrides in a message must not steer the terminal.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _JSON_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -38,11 +37,6 @@ def read_message(text: str | None) -> str:
         return sys.stdin.buffer.read().decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
     except UnicodeDecodeError as error:
         raise TextlingError("Standard input is not UTF-8 text. Convert it to UTF-8.") from error
-
-
-def printable(text: str) -> str:
-    """`text` at the same length, with whatever could steer a terminal replaced."""
-    return _CONTROLS.sub("\ufffd", text.replace("\r\n", " \n"))
 
 
 def in_terminal() -> bool:

@@ -4,6 +4,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
+from operator import itemgetter
 from zlib import crc32
 
 START = 0
@@ -11,8 +13,10 @@ BUCKETS = 256
 """Ids 1 to 256 stand for unknown words, by their last letters."""
 FIRST_WORD = 1 + BUCKETS
 
-_STRETCHED = re.compile(r"(.)\1{2,}")
+_STRETCHED = re.compile(r"((.)\2)\2+")
 _DOUBLED = re.compile(r"(.)\1+")
+# "goooood" is tried as good, then god; "helpp" with every double letter single.
+_SQUEEZES = ((_STRETCHED, itemgetter(1)), (_STRETCHED, itemgetter(2)), (_DOUBLED, itemgetter(1)))
 _SHORTEST_MENDED, _LONGEST_MENDED, _SHORTEST_PART = 4, 24, 4
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 # A finger slips along its row, and spelling slips between vowels.
@@ -46,10 +50,9 @@ class Vocabulary:
         """
         words = words[: -self.length - 1 : -1]
         known = self.ids
-        try:
-            return [*[known[word] for word in words], START], []
-        except KeyError:
-            pass
+        ids = [*map(known.get, words, repeat(START)), START]
+        if ids.index(START) == len(words):
+            return ids, []
         mended: list[str] = []
         for word in words:
             if word in known:
@@ -63,8 +66,8 @@ class Vocabulary:
         """The known words that an unknown one most likely stands for, or else the word itself."""
         if len(word) > _LONGEST_MENDED or word.isdigit():
             return [word]
-        for squeezed in (_STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word), _DOUBLED.sub(r"\1", word)):
-            if squeezed in self.ids:
+        for pattern, shorten in _SQUEEZES if _DOUBLED.search(word) else ():
+            if (squeezed := pattern.sub(shorten, word)) in self.ids:
                 return [squeezed]
         if len(word) > 3 and word[-1] == "s" and word[:-1] in self.ids:
             return [word[:-1]]
@@ -78,31 +81,29 @@ class Vocabulary:
         return sorted(self.words)
 
     @cached_property
-    def _sorted_backwards(self) -> list[str]:
-        return sorted([word[::-1] for word in self.words])
+    def _by_outline(self) -> dict[tuple[int, str, str], list[str]]:
+        """Words by length, first letter, and last letter."""
+        index: dict[tuple[int, str, str], list[str]] = {}
+        for word in self.words:
+            index.setdefault((len(word), word[0], word[-1]), []).append(word)
+        return index
 
     def _completions(self, word: str) -> list[str]:
-        return _starting_with(self._sorted, word)
+        ordered = self._sorted
+        return ordered[bisect_left(ordered, word) : bisect_left(ordered, word + "\U0010ffff")]
 
     def _one_edit_away(self, word: str) -> list[str]:
         """Known words that differ by a letter added, dropped, slipped or swapped; the first letter is trusted."""
-        edits = [word[:cut] + word[cut + 1 :] for cut in range(1, len(word))]
-        edits += [word[:cut] + word[cut + 1] + word[cut] + word[cut + 2 :] for cut in range(len(word) - 1)]
-        found = [edit for edit in edits if edit in self.ids and len(edit) >= _SHORTEST_MENDED]
+        size, half = len(word), len(word) // 2
+        edits = [word[:cut] + word[cut + 1] + word[cut] + word[cut + 2 :] for cut in range(size - 1)]
+        if size > _SHORTEST_MENDED:
+            edits += [word[:cut] + word[cut + 1 :] for cut in range(1, size)]
         # A dropped or slipped letter leaves one half of the word whole, so only words sharing a half are tried.
-        half, size = len(word) // 2, len(word)
-        near = _starting_with(self._sorted, word[:half])
-        near += [other[::-1] for other in _starting_with(self._sorted_backwards, word[: half - 1 : -1])]
-        for other in [other for other in near if 0 <= len(other) - size <= 1 and other[0] == word[0]]:
-            cut = 1
-            while cut < size and word[cut] == other[cut]:
-                cut += 1
-            if len(other) > size:
-                if other[cut + 1 :] == word[cut:]:
-                    found.append(other)
-            elif other[cut + 1 :] == word[cut + 1 :] and word[cut] in _SLIPS.get(other[cut], word[cut]):
-                found.append(other)
-        return found
+        start, end, outlines = word[:half], word[half:], self._by_outline
+        alike = outlines.get((size, word[0], word[-1]), []) + outlines.get((size + 1, word[0], word[-1]), [])
+        near = [other for other in alike if other.endswith(end) or other.startswith(start)]
+        near += [other for other in self._completions(word[:-1]) if 0 <= len(other) - size <= 1]
+        return [*filter(self.ids.__contains__, edits), *(other for other in near if _is_slip(word, other))]
 
     def _parts(self, word: str) -> list[str]:
         """Splits a hashtag or compound at its longest known start: "happybirthday" gives happy, birthday."""
@@ -113,5 +114,11 @@ class Vocabulary:
         return [word]
 
 
-def _starting_with(ordered: list[str], prefix: str) -> list[str]:
-    return ordered[bisect_left(ordered, prefix) : bisect_left(ordered, prefix + "\U0010ffff")]
+def _is_slip(typed: str, meant: str) -> bool:
+    """Whether `typed` is `meant` with one letter dropped, or replaced by a likely one."""
+    cut = 1
+    while cut < len(typed) and typed[cut] == meant[cut]:
+        cut += 1
+    if len(meant) > len(typed):
+        return meant[cut + 1 :] == typed[cut:]
+    return meant[cut + 1 :] == typed[cut + 1 :] and typed[cut] in _SLIPS.get(meant[cut], typed[cut])

@@ -23,6 +23,17 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+class _Settings(dict[str, Any]):
+    """A manifest's settings, where a missing one is the folder's fault."""
+
+    def __init__(self, manifest: Path, settings: dict[str, Any]) -> None:
+        super().__init__(settings)
+        self._manifest = manifest
+
+    def __missing__(self, name: str) -> Any:
+        raise TextlingError(f"{self._manifest} is damaged: it lacks the setting {name!r}. {_RESTORE}")
+
+
 class ModelFolder:
     """A model folder whose manifest and files have been checked.
 
@@ -42,7 +53,7 @@ class ModelFolder:
         """What to pickle: it opens the same model in another process, wherever textling is installed there."""
         manifest = self._read_manifest()
         self.feature: str = manifest["feature"]
-        self.settings: dict[str, Any] = manifest["settings"]
+        self.settings: dict[str, Any] = _Settings(self.path / MANIFEST, manifest["settings"])
         self.files: dict[str, str | None] = manifest["files"]
         """Each file's SHA-256; None for the files that people may edit."""
         if feature not in (None, self.feature):

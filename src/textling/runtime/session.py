@@ -32,8 +32,6 @@ class Session:
         # A thread pool spins between calls and does not survive fork.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
-        # Memory plans are kept for every input shape seen, and messages come in many.
-        options.enable_mem_pattern = False
         try:
             self._session = runtime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
         except Exception as error:  # The runtime's exceptions share no base class.

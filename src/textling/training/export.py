@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +87,13 @@ def new_model(destination: Path, feature: str, *, keep_checkpoints: bool = False
         if replaced.exists() and not destination.exists():
             replaced.rename(destination)
         shutil.rmtree(staging, ignore_errors=True)
-    shutil.rmtree(replaced if keep_checkpoints else work, ignore_errors=True)
+    shutil.rmtree(replaced, ignore_errors=True)
+    if not keep_checkpoints:
+        for checkpoint in (*work.glob("*.pt"), *work.glob("*.partial")):
+            checkpoint.unlink()
+        # Anything else in a folder of this name is not ours to delete.
+        with suppress(OSError):
+            work.rmdir()
 
 
 def _holds_only_a_model(folder: Path) -> bool:

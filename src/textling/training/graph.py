@@ -14,10 +14,10 @@ from onnx import numpy_helper
 
 from textling.errors import TextlingError
 from textling.runtime.session import Session
-from textling.training.quantize import quantize_arithmetic, quantize_weights
+from textling.training.quantize import quantize_arithmetic, quantize_calibrated, quantize_weights
 
 Inputs = dict[str, NDArray[Any]]
-Precision = Literal["float", "int8", "int8-arithmetic"]
+Precision = Literal["float", "int8", "int8-arithmetic", "int8-calibrated"]
 
 _OPSET = 20
 # The largest error allowed, relative to the size of an output.
@@ -33,7 +33,7 @@ def export_graph(
         examples: Real inputs of several shapes, in the order of the network's arguments. The first is traced;
             each of its axes that may vary must be at least 2 long.
         outputs: Names for what the network returns.
-        precision: See `quantize_weights` for int8 and `quantize_arithmetic` for int8-arithmetic.
+        precision: See `quantize_weights` for int8; `quantize_arithmetic` and `quantize_calibrated` for the others.
     """
     model = _trace(network.eval(), examples[0], outputs)
     onnx.save(model, path)
@@ -42,7 +42,9 @@ def export_graph(
         return error
     if precision == "int8-arithmetic":
         quantize_arithmetic(path)
-        model = onnx.load(path)
+    elif precision == "int8-calibrated":
+        quantize_calibrated(path, examples)
+    model = onnx.load(path)
     quantize_weights(model)
     del model.graph.value_info[:]
     onnx.save(model, path)
@@ -65,9 +67,11 @@ def restore_weights(network: torch.nn.Module, path: Path) -> list[str]:
     missing = []
     for name, tensor in network.state_dict().items():
         values = dequantized(name)
-        if values is None and (values := dequantized(f"{name}.T")) is not None:
-            values = values.T
-        elif values is not None and f"{name}_quantized" in stored:
+        if values is None:
+            # Transposed by our exporter, or by the runtime's quantiser.
+            transposed = (dequantized(name + suffix) for suffix in (".T", "_Transposed"))
+            values = next((found.T for found in transposed if found is not None), None)
+        elif f"{name}_quantized" in stored:
             # The runtime's quantiser transposes a linear layer's matrix without renaming it.
             owner = network.get_submodule(name.rpartition(".")[0])
             values = values.T if isinstance(owner, torch.nn.Linear) else values

@@ -2,15 +2,19 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
+from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from textling.runtime.session import import_onnxruntime
+from textling.runtime.session import Session, import_onnxruntime
 
 _SMALLEST_QUANTIZED = 1024
+_HEADROOM = 1.1
 
 
 def quantize_weights(model: onnx.ModelProto) -> None:
@@ -75,6 +79,66 @@ def quantize_arithmetic(path: Path) -> None:
         quantize_dynamic(path, path, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
     finally:
         logging.disable(logging.NOTSET)
+
+
+def quantize_calibrated(path: Path, examples: Sequence[dict[str, NDArray[Any]]]) -> None:
+    """Make a graph multiply its matrices in int8, with activation scales fixed by what `examples` reach.
+
+    Fixed scales and integer sums give a row the same result in any batch, to the last bit.
+    """
+    model = onnx.load(path)
+    graph = model.graph
+    stored = {tensor.name: tensor for tensor in graph.initializer}
+    products = [node for node in graph.node if node.op_type in ("MatMul", "Gemm") and node.input[1] in stored]
+    ranges = _ranges(model, {node.input[0] for node in products}, examples, path)
+
+    nodes: list[NodeProto] = []
+    for node in graph.node:
+        if node not in products:
+            nodes.append(NodeProto.FromString(node.SerializeToString()))
+            continue
+        (source, name, *bias), (result,) = node.input, node.output
+        weights = numpy_helper.to_array(stored[name])
+        weights = weights.T if _attribute(node, "transB") else weights
+        # Seven-bit weights keep processors without VNNI from saturating.
+        scale = np.maximum(np.abs(weights).max(axis=0) / 63, 1e-9)
+        low, high = ranges[source]
+        step = np.float32(max(high - low, 1e-6) / 255)
+        graph.initializer.remove(stored[name])
+        for key, value in {
+            f"{name}_quantized": np.round(weights / scale).astype(np.int8),
+            f"{name}_scale": scale,
+            f"{result}.step": step,
+            f"{result}.zero": np.uint8(round(-low / step)),
+        }.items():
+            graph.initializer.append(numpy_helper.from_array(np.asarray(value), key))
+        nodes += [
+            helper.make_node("QuantizeLinear", [source, f"{result}.step", f"{result}.zero"], [f"{result}.in"]),
+            helper.make_node("MatMulInteger", [f"{result}.in", f"{name}_quantized", f"{result}.zero"], [f"{result}.i"]),
+            helper.make_node("Cast", [f"{result}.i"], [f"{result}.sum"], to=TensorProto.FLOAT),
+            helper.make_node("Mul", [f"{result}.step", f"{name}_scale"], [f"{result}.unit"]),
+            helper.make_node("Mul", [f"{result}.sum", f"{result}.unit"], [f"{result}.product" if bias else result]),
+            *([helper.make_node("Add", [f"{result}.product", *bias], [result])] if bias else []),
+        ]
+    del graph.node[:]
+    graph.node.extend(nodes)
+    onnx.save(model, path)
+
+
+def _ranges(
+    model: onnx.ModelProto, names: set[str], examples: Sequence[dict[str, NDArray[Any]]], scratch: Path
+) -> dict[str, tuple[float, float]]:
+    """The lowest and highest value of each named tensor, with zero included and some room to spare."""
+    probe = onnx.ModelProto.FromString(model.SerializeToString())
+    probe.graph.output.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names)
+    onnx.save(probe, scratch)
+    session, ranges = Session(scratch), dict.fromkeys(names, (0.0, 0.0))
+    for example in examples:
+        for name, values in zip(session.outputs, session.run(example), strict=True):
+            if name in names:
+                low, high = ranges[name]
+                ranges[name] = min(low, _HEADROOM * float(values.min())), max(high, _HEADROOM * float(values.max()))
+    return ranges
 
 
 def _attribute(node: NodeProto, name: str) -> int:

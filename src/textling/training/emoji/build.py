@@ -35,6 +35,7 @@ from textling.training.recipe import Recipe, load_recipe
 # Below this share of known words, messages are in another language than the bundled model's.
 _SAME_LANGUAGE = 0.7
 _FEWEST_STEPS_AN_EPOCH = 20
+_CHECKED_ROWS = 48
 
 
 @dataclass(frozen=True)
@@ -117,8 +118,9 @@ def build(dataset: Dataset, recipe: Recipe, card: Card, run: Run, start: ModelFo
             shares = shares.maximum(model.inherited_keywords)
         network.keywords = KeywordTable.from_matrix(shares, finish.keywords, length)
 
+    precision: Precision = "int8-calibrated" if run.precision == "int8" and finish.integer_arithmetic else run.precision
     with export.new_model(run.output, "emoji", keep_checkpoints=run.keep_checkpoints) as writer:
-        writer.add_graph("model.onnx", network, _export_examples(corpus, length), ["probabilities"], run.precision)
+        writer.add_graph("model.onnx", network, _export_examples(corpus, length), ["probabilities"], precision)
         writer.add_json("vocabulary.json", model.vocabulary.words)
         entries = [catalogue()[fold(emoji)] for emoji in model.labels]
         rows = [entry._replace(name=name_key(split_words(entry.name))) for entry in entries]
@@ -142,7 +144,7 @@ def _train(
         raise TextlingError("No held-out message has an emoji that the training messages have. Add more messages.")
 
     stages = {"schedule": corpus}
-    if "settle" in recipe.tables:
+    if recipe.tables.get("settle"):
         # Mostly natural messages; a little of the rest keeps the rare emoji from being forgotten.
         thinning = np.where(corpus.sources == 0, 1, np.where(corpus.real, data.settle_real, data.settle_written))
         stages["settle"] = replace(corpus, rates=corpus.rates * thinning)
@@ -161,5 +163,9 @@ def _train(
 
 
 def _export_examples(corpus: Corpus, length: int) -> list[dict[str, NDArray[np.int64]]]:
-    shapes = [(8, min(5, length)), (1, 1), (16, 2), (3, length + 1)]
-    return [{"ids": np.resize(corpus.ids[: rows * size], (rows, size)).astype(np.int64)} for rows, size in shapes]
+    """A batch to trace, the empty text, and real rows of every length."""
+    rng = np.random.default_rng(0)
+    batches = [np.resize(corpus.ids, (8, min(5, length))).astype(np.int64), np.zeros((1, 1), np.int64)]
+    for size in np.unique(corpus.lengths):
+        batches.append(corpus.rows(rng.permutation(np.flatnonzero(corpus.lengths == size))[:_CHECKED_ROWS], size))
+    return [{"ids": ids} for ids in batches]

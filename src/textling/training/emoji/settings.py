@@ -57,3 +57,5 @@ class OutputSettings:
     """The emoji kept for each word in the keyword table; 0 for no table."""
     keyword_weight: float = 1.0
     """Scales the table's shares."""
+    integer_arithmetic: bool = False
+    """Whether an int8 model also computes in int8, which is quicker."""

@@ -1,0 +1,84 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from textling.app.cli import COMMANDS, main
+
+MESSAGE = "I got the job! Pizza at 350 Fifth Avenue, New York, NY 10118? Call 212-736-3100"
+TEXTLING = [sys.executable, "-m", "textling"]
+
+
+def output(capsys, *arguments):
+    with pytest.raises(SystemExit) as ended:
+        main(list(map(str, arguments)))
+    assert ended.value.code == 0
+    return capsys.readouterr().out
+
+
+def test_a_message_gets_all_three(capsys):
+    result = json.loads(output(capsys, MESSAGE, "--json", "--locale", "en-US"))
+    assert list(result) == ["emoji", "replies", "links"]
+    assert "🍕" in [suggestion["emoji"] for suggestion in result["emoji"]]
+    assert len(result["replies"]) == 3
+    assert [(link["type"], link["value"]) for link in result["links"]] == [
+        ("address", "350 Fifth Avenue, New York, NY 10118"),
+        ("phone", "+12127363100"),
+    ]
+
+
+def test_a_pipe_gets_plain_text_even_from_a_message_with_escapes():
+    done = subprocess.run(TEXTLING, input=f"\x1b[2J{MESSAGE}\n".encode(), capture_output=True, check=True)
+    assert b"212-736-3100" in done.stdout
+    assert b"\x1b" not in done.stdout
+
+
+def test_help_lists_every_command(capsys):
+    listing = output(capsys, "--help")
+    assert [command for command in COMMANDS if f"  {command.split()[0]} " not in listing] == []
+
+
+def test_favourites_from_the_command_line(capsys, tmp_path):
+    path = tmp_path / "favorites.db"
+    assert output(capsys, "favorites", path, "--record", "🦦", "--record", "🦦") == "🦦\t2\n"
+    assert output(capsys, "emoji", "", "-k", "1", "--favorites", path) == "🦦\n"
+    assert output(capsys, "favorites", path, "--clear") == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["emoji", "hi", "--model", "nowhere"], "no model folder"),
+        (["emoji", "hi", "--favorites", "nowhere.db"], "no file"),
+        (["train", "emoji"], "either files"),
+    ],
+)
+def test_failures_are_one_line(arguments, cause):
+    with pytest.raises(SystemExit, match=f"^textling: .*{cause}"):
+        main(arguments)
+
+
+def test_a_closed_pipe_is_quiet():
+    with subprocess.Popen([*TEXTLING, "emoji", "hi"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_named():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*TEXTLING, "emoji", "hi"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (1, "textling: [Errno 28] No space left on device\n")
+
+
+def test_ctrl_c_leaves_no_traceback():
+    with subprocess.Popen([*TEXTLING, "emoji"], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        # More than a pipe holds, so that this returns only once the command is reading.
+        process.stdin.write(b"a" * 2_000_000)
+        process.send_signal(signal.SIGINT)
+        process.stdin.close()
+        assert process.wait(30) == 130
+        assert b"Traceback" not in process.stderr.read()
