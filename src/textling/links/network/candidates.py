@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textling.links.network.characters import DIGIT, Indices
-from textling.links.network.tokens import LENGTHS, Tokens, within
+from textling.links.network.characters import Indices
+from textling.links.network.tokens import DIGITS_OF_SHAPE, WORDS_OF_SHAPE, Tokens, within
 
 MAX_WORDS = 15
 # Words do not bound text without spaces.
@@ -31,8 +31,8 @@ class Candidates(NamedTuple):
     def inputs(self, tokens: Tokens) -> dict[str, Indices]:
         """What the span graph takes, beside the token graph's results."""
         first, last = self.firsts[:, None], self.lasts[:, None]
-        opening = within(first + _AROUND_FIRST, tokens.firsts.take(first), last + 1)
-        closing = within(last + _AROUND_LAST, first, tokens.stops.take(last))
+        opening = within(first + _AROUND_FIRST, tokens.layout.firsts.take(first), last + 1)
+        closing = within(last + _AROUND_LAST, first, tokens.layout.stops.take(last))
         return {
             "windows": np.concatenate((opening, closing), axis=1),
             "firsts": self.firsts,
@@ -45,16 +45,15 @@ class Candidates(NamedTuple):
 def pair_up(tokens: Tokens, firsts: Indices, lasts: Indices) -> tuple[Indices, Indices]:
     """Every span from one of `firsts` to a nearby one of `lasts` in the same text. Both are sorted."""
     low = lasts.searchsorted(firsts)
-    counts = lasts.searchsorted(np.minimum(firsts + MAX_TOKENS, tokens.stops.take(firsts))) - low
+    counts = lasts.searchsorted(np.minimum(firsts + MAX_TOKENS, tokens.layout.stops.take(firsts))) - low
     shifts = (low + counts - counts.cumsum()).repeat(counts)
     return firsts.repeat(counts), lasts.take(shifts + np.arange(len(shifts)))
 
 
 def candidates(tokens: Tokens, firsts: Indices, lasts: Indices, needs_digit: bool) -> Candidates:
     """Those of the spans that could be an entity."""
-    digits_so_far = ((tokens.ends - tokens.starts) * (tokens.kinds == DIGIT)).cumsum()
-    spaced = tokens.shapes // LENGTHS & 1
-    words_so_far = (spaced * (tokens.kinds >= DIGIT)).cumsum()
+    digits_so_far = DIGITS_OF_SHAPE.take(tokens.shapes).cumsum()
+    words_so_far = WORDS_OF_SHAPE.take(tokens.shapes).cumsum()
     digits = digits_so_far.take(lasts) - digits_so_far.take(firsts - 1)
     words = words_so_far.take(lasts) - words_so_far.take(firsts) + 1
     characters = tokens.ends.take(lasts) - tokens.starts.take(firsts)

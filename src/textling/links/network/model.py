@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from textling.errors import TextlingError
@@ -18,6 +17,8 @@ from textling.runtime.folder import ModelFolder
 TOKEN_GRAPH, SPAN_GRAPH = "tokens.onnx", "spans.onnx"
 
 _DIGIT = re.compile(r"\d")
+# From an emergency number to the longest international one with an extension.
+_PHONE_DIGITS = range(3, 23)
 # A long text is read a window at a time, and short texts a window's worth at a time, so memory stays flat.
 _WINDOW = 4000
 _MARGIN = 2 * MAX_CHARACTERS
@@ -87,8 +88,10 @@ class SpanModel:
         """The entity that `text[start:end]` is as a whole, if any. Space at its edges is ignored."""
         if not 0 <= start < end <= len(text) or end - start > _MARGIN:
             return None
+        selected = text[start:end]
+        start, end = end - len(selected.lstrip()), start + len(selected.rstrip())
         offset = max(0, start - _MARGIN)
-        tokens = tokenize([text[offset : end + _MARGIN]], self._buckets)
+        tokens = tokenize([text[offset : end + _MARGIN]], self._buckets, self._dilations)
         shift = tokens.origins[1] - offset
         inside = ((tokens.ends > start + shift) & (tokens.starts < end + shift)).nonzero()[0]
         spans = candidates(tokens, inside[:1], inside[-1:], self._needs_digit)
@@ -97,9 +100,9 @@ class SpanModel:
         first, last = int(tokens.starts[inside[0]]) - shift, int(tokens.ends[inside[-1]]) - shift
         if first < start or last > end:
             return None
-        vectors, states, _ = self._token_graph.run(tokens.inputs(self._dilations))
+        vectors, states, _ = self._token_graph.run(tokens.inputs())
         (chances,) = self._judge(tokens, spans, vectors, states)[1]
-        label = int(chances.argmax())
+        label = self._label(chances, spans.digits.item(0))
         return self._link(text, _Found(float(chances[label]), first, last, label), context) if label else None
 
     def _groups(self, texts: Sequence[str]) -> Iterator[list[_Window]]:
@@ -120,8 +123,8 @@ class SpanModel:
             yield group
 
     def _scan(self, group: list[_Window]) -> Iterator[tuple[_Window, _Found]]:
-        tokens = tokenize([window.text for window in group], self._buckets)
-        vectors, states, edges = self._token_graph.run(tokens.inputs(self._dilations))
+        tokens = tokenize([window.text for window in group], self._buckets, self._dilations)
+        vectors, states, edges = self._token_graph.run(tokens.inputs())
         # Most tokens can plainly neither begin nor end an entity, and spans between those need no score.
         likely = edges > self._edge_threshold
         firsts, lasts = likely[:, 0].nonzero()[0], likely[:, 1].nonzero()[0]
@@ -131,20 +134,24 @@ class SpanModel:
         if not len(spans.firsts):
             return
         scores, chances = self._judge(tokens, spans, vectors, states)
-        kept = (scores >= self._threshold).nonzero()[0]
-        firsts, lasts = spans.firsts.take(kept), spans.lasts.take(kept)
-        columns = (
-            scores[kept],
-            tokens.starts[firsts],
-            tokens.ends[lasts],
-            chances.argmax(1)[kept],
-            tokens.texts[firsts],
-        )
-        for score, start, end, label, member in zip(*(column.tolist() for column in columns), strict=True):
+        for index in (scores >= self._threshold).nonzero()[0].tolist():
+            first, last = spans.firsts.item(index), spans.lasts.item(index)
+            member = tokens.layout.texts.item(first)
             window = group[member - 1]
             shift = window.offset - tokens.origins[member]
-            if start + shift in window.core:
-                yield window, _Found(score, start + shift, end + shift, label)
+            start, end = tokens.starts.item(first) + shift, tokens.ends.item(last) + shift
+            if start in window.core:
+                yield (
+                    window,
+                    _Found(scores.item(index), start, end, self._label(chances[index], spans.digits.item(index))),
+                )
+
+    def _label(self, chances: NDArray[Any], digits: int) -> int:
+        # Doubt over an entity's exact edges counts as "no entity", so that label needs more than a plurality.
+        if chances[0] > 1 - self._threshold:
+            return 0
+        label = int(chances[1:].argmax()) + 1
+        return 0 if self.types[label - 1] == "phone" and digits not in _PHONE_DIGITS else label
 
     def _judge(
         self, tokens: Tokens, spans: Candidates, vectors: NDArray[Any], states: NDArray[Any]

@@ -18,12 +18,17 @@ LONGEST_NGRAM = 5
 LENGTHS = 16
 SHAPES = KINDS * 4 * LENGTHS
 """A shape is a token's last kind of character, its capital flag, whether a space precedes it, and its length."""
+_LAST_KINDS, _, _SPACED, _EXTRA_LENGTHS = np.unravel_index(np.arange(SHAPES), (KINDS, 2, 2, LENGTHS))
+DIGITS_OF_SHAPE = (_LAST_KINDS == kind.DIGIT) * (_EXTRA_LENGTHS + 1)
+WORDS_OF_SHAPE = (_LAST_KINDS >= kind.DIGIT) * _SPACED
+"""1 for a token that begins a new word."""
 
 # Keeps n-grams from reaching into the text before.
 _GAP = " " * (LONGEST_NGRAM - 1)
 # Token 0 belongs to no text: it stands for whatever lies outside one.
 _OPENING = _GAP + "\0" + _GAP
 _LAST_PLACE = 24
+_LONGEST_KEPT_LAYOUT = 100
 
 _MULTIPLIERS = np.array(
     [0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9, 0x27D4EB2F165667C5, 0x5851F42D4C957F2D]
@@ -55,31 +60,36 @@ _SHAPE_OF_FIRST = np.array(
 )
 
 
+class Layout(NamedTuple):
+    """Where each token stands among the texts."""
+
+    texts: Indices
+    """Its text, counted from 1."""
+    firsts: Indices
+    """The first token of its text."""
+    stops: Indices
+    """The token after the last of its text."""
+    neighbours: Indices
+    """For each layer of context: the token to its left, itself, and the token to its right."""
+
+
 class Tokens(NamedTuple):
     """The tokens of several texts, end to end. Offsets count from the start of all; see `origins`."""
 
     starts: Indices
     ends: Indices
-    kinds: Indices
-    """The kind of each token's first character."""
     shapes: Indices
     ngrams: Indices
     """The bucket of every character n-gram."""
     owners: Indices
     """The token of every n-gram."""
-    texts: Indices
-    """Each token's text, counted from 1."""
-    firsts: Indices
-    """The first token of each token's text."""
-    stops: Indices
-    """The token after the last of each token's text."""
+    layout: Layout
     origins: list[int]
     """The offset at which each text begins; text 0 is token 0."""
 
-    def inputs(self, dilations: tuple[int, ...]) -> dict[str, Indices]:
+    def inputs(self) -> dict[str, Indices]:
         """What the token graph takes."""
-        near = within(np.arange(len(self.starts)) + _steps(dilations), self.firsts, self.stops)
-        neighbours = np.ascontiguousarray(near.transpose(0, 2, 1))
+        neighbours = self.layout.neighbours
         return {"ngrams": self.ngrams, "owners": self.owners, "shapes": self.shapes, "neighbours": neighbours}
 
 
@@ -88,12 +98,20 @@ def within(tokens: Indices, first: Indices, stop: Indices) -> Indices:
     return tokens * ((tokens >= first) & (tokens < stop))
 
 
+def _layout(bounds: Indices, dilations: tuple[int, ...]) -> Layout:
+    places = np.arange(bounds[-1])
+    texts = bounds[1:].searchsorted(places, "right")
+    firsts, stops = bounds.take(texts), bounds[1:].take(texts)
+    near = within(places + np.outer(dilations, (-1, 0, 1))[:, :, None], firsts, stops)
+    return Layout(texts, firsts, stops, np.ascontiguousarray(near.transpose(0, 2, 1)))
+
+
 @cache
-def _steps(dilations: tuple[int, ...]) -> Indices:
-    return np.outer(dilations, (-1, 0, 1))[:, :, None]
+def _layout_of_one(count: int, dilations: tuple[int, ...]) -> Layout:
+    return _layout(np.array([0, 1, count]), dilations)
 
 
-def tokenize(texts: Sequence[str], buckets: int) -> Tokens:
+def tokenize(texts: Sequence[str], buckets: int, dilations: tuple[int, ...]) -> Tokens:
     """Split `texts` and hash their n-grams. A text's features do not depend on the others."""
     padded_kinds, plain = describe(_OPENING + _GAP.join(texts) + " ")
     lead = len(_GAP)
@@ -112,17 +130,8 @@ def tokenize(texts: Sequence[str], buckets: int) -> Tokens:
     lengths = np.minimum(lasts - starts, LENGTHS - 1)
     shapes = kinds.take(lasts) * (4 * LENGTHS) + _SHAPE_OF_FIRST.take(pairs.take(starts)) + lengths
     origins = [0, *accumulate((len(text) + lead for text in texts), initial=1 + lead)]
-    bounds = starts.searchsorted(origins)
-    members = bounds[1:].searchsorted(np.arange(len(starts)), "right")
-    return Tokens(
-        starts=starts,
-        ends=lasts + 1,
-        kinds=kinds.take(starts),
-        shapes=shapes,
-        ngrams=ngrams,
-        owners=owners.take(wanted // LONGEST_NGRAM),
-        texts=members,
-        firsts=bounds.take(members),
-        stops=bounds[1:].take(members),
-        origins=origins,
-    )
+    if len(texts) == 1 and len(starts) <= _LONGEST_KEPT_LAYOUT:
+        layout = _layout_of_one(len(starts), dilations)
+    else:
+        layout = _layout(starts.searchsorted(origins), dilations)
+    return Tokens(starts, lasts + 1, shapes, ngrams, owners.take(wanted // LONGEST_NGRAM), layout, origins)

@@ -10,7 +10,7 @@ from textling.training.recipe import RECIPES, read_toml
 
 SENTENCES = RECIPES / "links" / "held_out.toml"
 _TYPES = frozenset({"address", "phone"})
-_MESSAGES = {"address": 12, "phone": 4, "reference": 4}
+_MESSAGES = {"address": 50, "phone": 15, "reference": 15}
 """For each sentence of a rule."""
 
 

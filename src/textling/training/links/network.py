@@ -53,8 +53,8 @@ class TokenNetwork(nn.Module):
         self.ngrams.rate_scale, self.shapes.rate_scale = 5.0, 2.0  # type: ignore[attr-defined]
         self.scales: Tensor
         self.register_buffer("scales", (1.0 + 4 * (torch.arange(SHAPES) % LENGTHS)).rsqrt()[:, None], persistent=False)
-        sizes = [self.vector_size] + [width] * (len(architecture.dilations) - 1)
-        self.layers = nn.ModuleList(nn.Linear(3 * size, width) for size in sizes)
+        self._sizes = [self.vector_size] + [width] * (len(architecture.dilations) - 1)
+        self.layers = nn.ModuleList(nn.Linear(3 * size, width) for size in self._sizes)
         self.edges = nn.Linear(width, 3)
         nn.init.constant_(self.edges.bias, -3.0)
 
@@ -66,7 +66,7 @@ class TokenNetwork(nn.Module):
         vectors = torch.cat([_rows(self.shapes, shapes), sums * scales], dim=1)
         states = vectors if vectors.shape[1] == self.vector_size else vectors[:, : self.vector_size]
         for depth, layer in enumerate(self.layers):
-            change = layer(_rows(states, neighbours[depth]).flatten(1)).relu()
+            change = layer(_rows(states, neighbours[depth]).reshape(-1, 3 * self._sizes[depth])).relu()
             states = states + change if depth else change
         return vectors, states, self.edges(states)
 
@@ -118,7 +118,8 @@ class SpanNetworks(nn.Module):
             # In double precision, a difference of running sums does not depend on the texts before.
             sums = torch.cat([vectors, states], dim=1).double().cumsum(0)
             bag = (_rows(sums, lasts) - _rows(sums, before)).float() / lengths
-            return torch.cat([_rows(vectors, windows).flatten(1), bag, *added], dim=1)
+            window = _rows(vectors, windows).reshape(-1, WINDOW * self.architecture.vector_size)
+            return torch.cat([window, bag, *added], dim=1)
 
         if self.architecture.shared_embedding:
             for_scoring = for_classifying = features(vectors)

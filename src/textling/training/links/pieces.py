@@ -12,7 +12,9 @@ from textling.text.files import read_records, read_rows
 from textling.training.links.addresses import is_address
 from textling.training.splits import split_by_group, text_key
 
-_ROWS_PER_CHAT_FILE = 40_000
+_ROWS_PER_CHAT_FILE = 150_000
+# Messages with digits are the scarce ones.
+_ROWS_FOR_SENTENCES = 15_000
 _HELD_OUT_SHARE, _LEAST_HELD_OUT = 0.04, 60
 _DIGIT = re.compile(r"\d")
 # Chat has no labels, so whatever might hold a phone number or an address is left out.
@@ -58,10 +60,10 @@ def read_pieces(data: Path, chat_files: list[str]) -> Pieces:
     for row in read_records(folder / "contexts.jsonl.gz", ("text", "lang")):
         pieces.sentences[row["lang"]].append(row["text"].strip('"'))
     for name in chat_files:
-        for _, row, _ in islice(read_rows(data / name), _ROWS_PER_CHAT_FILE):
+        for line, row, _ in islice(read_rows(data / name), _ROWS_PER_CHAT_FILE):
             for text in row["turns"][:4] if "turns" in row else [row.get("text", "")]:
                 if not _DIGIT.search(text):
-                    if len(text) < 90:
+                    if len(text) < 90 and line < _ROWS_FOR_SENTENCES:
                         pieces.sentences["en"].append(text)
                 elif len(text) < 200 and not _MAYBE_ENTITY.search(text):
                     pieces.chat_with_digits.append(text)

@@ -23,6 +23,7 @@ _FIRST_MARK, _END_MARK = 0xF0000, "\U000ffffd"
 _MARKED = re.compile("([\U000f0000-\U000f0fff])([^\U000f0000-\U000ffffd]+)\U000ffffd")
 _ANY_MARK = re.compile("[\U000f0000-\U000ffffd]")
 _PUNCTUATION = re.compile(r"(?<=[^\s\d])([,.?!]|'s)(?= |$)")
+_SENTENCE_START = re.compile(r"(?:^|[.!?] )\w")
 _SPACES = re.compile(" {2,}")
 
 Filler = Callable[[Random], str]
@@ -123,6 +124,10 @@ class Synthesizer:
                 number = say("made_phone", rng)
             return self.mark("phone", number + (say("extension", rng) if rng.random() < 0.035 else ""))
 
+        def evident_phone(rng: Random) -> str:
+            number = phone(rng)
+            return number if len(number[1:-1]) >= 10 else evident_phone(rng)
+
         def reference(rng: Random) -> str:
             shaped = rng.random() < 0.75
             number = national_number(rng, language.countries, pieces.phones) if shaped else say("identifier", rng)
@@ -145,6 +150,7 @@ class Synthesizer:
             "newline": lambda _: "\n",
             "address": address,
             "phone": phone,
+            "evident_phone": evident_phone,
             "short_phone": lambda rng: self.mark("phone", say("short_code", rng)),
             "reference": reference,
             "own": partial(own, named=False),
@@ -191,8 +197,10 @@ def _roughen(text: str, rng: Random, language: Language) -> str:
         text = text.lower()
     elif style < 0.2:
         text = text.upper()
-    elif style < 0.6:
-        text = text[:1].upper() + text[1:]
+    elif style < 0.75:
+        text = _SENTENCE_START.sub(lambda match: match[0].upper(), text)
+    if rng.random() < 0.06 and text[(place := rng.randrange(len(text) + 1)) : place + 2].isalpha() and language.spaced:
+        text = text[:place] + text[place : place + 2][::-1] + text[place + 2 :]
     style = rng.random()
     if style < 0.03:
         text = _PUNCTUATION.sub(r" \1", text)

@@ -18,6 +18,8 @@ from textling.training.links.network import LinkNetwork
 
 # Each message adds about this many likely first and last tokens to the candidates, beside its entities' own.
 _EDGES_PER_MESSAGE = 1.3
+# So that no one n-gram, which shares its bucket with many others, decides.
+_NGRAM_DROPOUT = 0.04
 _SHIFTS = np.array([-3, -2, -1, -1, 0, 0, 0, 0, 0, 1, 1, 2, 3])
 
 
@@ -59,9 +61,11 @@ class LinkTask:
         """The losses of the token network, the scoring network and the classification network."""
         chance = Random(int(rng.integers(2**62)))
         messages = [self._source(chance) for _ in range(batch)]
-        tokens = tokenize([message.text for message in messages], self.network.architecture.buckets)
+        tokens = self._tokenize(messages)
         gold = self._gold(messages, tokens)
-        vectors, states, edges = self.network.tokens.logits(**_tensors(self._token_inputs(tokens), device))
+        kept = rng.random(len(tokens.ngrams)) >= _NGRAM_DROPOUT * self.network.training
+        tokens = tokens._replace(ngrams=tokens.ngrams[kept], owners=tokens.owners[kept])
+        vectors, states, edges = self.network.tokens.logits(**_tensors(tokens.inputs(), device))
         spans = self._candidates(tokens, gold, edges.detach().float().cpu().numpy(), batch, rng)
         scores, logits = self.network.spans.logits(vectors, states, **_tensors(spans.inputs(tokens), device))
 
@@ -88,8 +92,8 @@ class LinkTask:
         for size in (24, 64):
             chance = Random(size)
             messages = [self._source(chance) for _ in range(size)]
-            tokens = tokenize([message.text for message in messages], self.network.architecture.buckets)
-            for_tokens.append(self._token_inputs(tokens))
+            tokens = self._tokenize(messages)
+            for_tokens.append(tokens.inputs())
             with torch.no_grad():
                 results = self.network.tokens(**_tensors(for_tokens[-1], torch.device("cpu")))
             vectors, states, edges = (result.numpy() for result in results)
@@ -97,8 +101,9 @@ class LinkTask:
             for_spans.append({"vectors": vectors, "states": states, **spans.inputs(tokens)})
         return for_tokens, for_spans
 
-    def _token_inputs(self, tokens: Tokens) -> dict[str, Indices]:
-        return tokens.inputs(tuple(self.network.architecture.dilations))
+    def _tokenize(self, messages: Sequence[Message]) -> Tokens:
+        architecture = self.network.architecture
+        return tokenize([message.text for message in messages], architecture.buckets, tuple(architecture.dilations))
 
     def _gold(self, messages: Sequence[Message], tokens: Tokens) -> _Gold:
         rows = [
@@ -118,7 +123,7 @@ class LinkTask:
         firsts, lasts = pair_up(
             tokens, np.union1d(likeliest[:, 0], gold.firsts), np.union1d(likeliest[:, 1], gold.lasts)
         )
-        low, high = tokens.firsts[gold.firsts], tokens.stops[gold.firsts] - 1
+        low, high = tokens.layout.firsts[gold.firsts], tokens.layout.stops[gold.firsts] - 1
         moved_firsts, moved_lasts = (
             np.clip(edge + rng.choice(_SHIFTS, (2, len(edge))), low, high).ravel() for edge in (gold.firsts, gold.lasts)
         )

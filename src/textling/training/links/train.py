@@ -120,7 +120,8 @@ def _restore(folder: ModelFolder, own: OwnData) -> tuple[LinkNetwork, list[str],
     known = list(SpanModel(folder.path).types)
     if forgotten := [kind for kind in known if kind not in (*BUNDLED_TYPES, *own.types)]:
         raise TextlingError(
-            f"Training on from {folder.path} would forget its type {forgotten[0]}. Give that type's values or messages too."
+            f"Training on from {folder.path} would forget its type {forgotten[0]}. "
+            "Give that type's values or messages too."
         )
     network = LinkNetwork(Architecture(**folder.settings["network"]), len(known))
     for part, name in ((network.tokens, TOKEN_GRAPH), (network.spans, SPAN_GRAPH)):
