@@ -1,0 +1,24 @@
+"""`textling eval live`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from textling.app.console import JsonOption, show_tables
+
+
+def eval_live(
+    logs: Annotated[list[Path], typer.Argument(help="Usage logs, or folders of them.", show_default=False)],
+    baseline: Annotated[str | None, typer.Option(help="The variant to compare with. Default: first by name.")] = None,
+    experiment: Annotated[str | None, typer.Option(help="Which experiment, if the logs hold several.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw the metrics in this .png, .svg or .pdf file.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Compare the variants of a live emoji experiment."""
+    from textling.evaluation.live import live_report, read_usage
+
+    report = live_report(read_usage(logs, experiment, baseline))
+    show_tables(report.tables(), as_json)
+    if plot:
+        report.plot(plot)
