@@ -1,0 +1,83 @@
+"""Puts the API, its pages and its gate together."""
+
+import mimetypes
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+
+from textling import __version__
+from textling.app.server import routes
+from textling.app.server.bodies import BodyRoute
+from textling.app.server.gate import API_PREFIX, Access, Gate
+from textling.app.server.responses import EXPECTED, explain_failure
+from textling.app.server.schemas import Failure, Health
+from textling.app.server.service import Service
+
+_STATIC = Path(__file__).parent / "static"
+
+
+def create_app(service: Service | None = None, access: Access | None = None) -> FastAPI:
+    """The ASGI application: by default with the bundled models and favourites in memory, for this machine alone."""
+    service, access = service or Service(), access or Access()
+    app = FastAPI(
+        title="textling",
+        version=__version__,
+        summary="Emoji suggestions, empathetic replies and smart links for messages.",
+        # FastAPI's own pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        # Its OpenTelemetry hooks would hand request bodies and error messages to whatever exporter is set up.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        responses={"4XX": {"model": Failure, "description": "The request was refused."}},
+        exception_handlers=dict.fromkeys(EXPECTED, explain_failure),
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.router.route_class = BodyRoute
+    routes.add_emoji_routes(app, service)
+    routes.add_link_routes(app, service)
+    routes.add_reply_routes(app, service)
+    routes.add_favorite_routes(app, service)
+    _add_pages(app)
+    app.add_middleware(Gate, access=access)
+    if access.origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=access.origins,
+            allow_methods=["GET", "POST", "DELETE"],
+            allow_headers=["authorization"],
+            expose_headers=["server-timing"],
+        )
+    if access.token:
+        _document_token(app.openapi())
+    return app
+
+
+def _add_pages(app: FastAPI) -> None:
+    @app.get("/health", tags=["Server"])
+    async def check_health() -> Health:
+        """Answers once the server is ready. It needs no token."""
+        return Health(version=__version__)
+
+    @app.get("/", include_in_schema=False)
+    async def playground() -> FileResponse:
+        return FileResponse(_STATIC / "playground.html")
+
+    @app.get("/docs", include_in_schema=False)
+    async def reference() -> FileResponse:
+        return FileResponse(_STATIC / "reference.html")
+
+    # Windows' registry may call scripts plain text, which browsers refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=_STATIC))
+
+
+def _document_token(document: dict[str, Any]) -> None:
+    """The gate checks the token before FastAPI sees a request, so FastAPI does not know of it."""
+    document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    for path, operations in document["paths"].items():
+        for operation in operations.values() if path.startswith(API_PREFIX) else ():
+            operation["security"] = [{"token": []}]

@@ -1,0 +1,82 @@
+"""Turns results and failures into JSON. No error repeats or logs a request's text."""
+
+import json
+import logging
+import re
+import sqlite3
+import traceback
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from fastapi.exceptions import RequestValidationError
+from pydantic_core import to_json
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from textling.errors import TextlingError
+
+logger = logging.getLogger("textling.server")
+
+_FIELD_NAME = re.compile(r"[A-Za-z0-9_-]{1,32}")
+_MOST_PROBLEMS = 5
+_REMEDIES = {
+    404: "There is nothing at this path. /docs lists the API.",
+    405: "This path does not take this method. /docs lists the API; text is always sent by POST.",
+}
+
+
+def json_response(content: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    """`content` as UTF-8 JSON. A lone surrogate goes back as the escape that it came as."""
+    try:
+        body = to_json(content)
+    except ValueError:  # The fast encoder refuses lone surrogates.
+        body = json.dumps(content, separators=(",", ":")).encode()
+    return Response(body, status, headers, "application/json")
+
+
+class Refusal(Exception):
+    """A request that is not served, with the status and the reason to give."""
+
+    def __init__(self, status: int, reason: str, headers: Mapping[str, str] | None = None) -> None:
+        self.status, self.reason, self.headers = status, reason, headers
+
+    def response(self) -> Response:
+        """The answer to the request."""
+        return json_response({"error": self.reason}, self.status, self.headers)
+
+
+async def explain_failure(_: Request, error: Exception) -> Response:
+    """The handler for each of `EXPECTED`."""
+    if isinstance(error, HTTPException):
+        refusal = Refusal(error.status_code, _REMEDIES.get(error.status_code, error.detail), error.headers)
+    elif isinstance(error, RequestValidationError):
+        refusal = Refusal(422, describe(error.errors()))
+    elif isinstance(error.__cause__, sqlite3.Error | OSError):
+        logger.error("%s", error)
+        refusal = Refusal(503, "The server cannot use its favourites file. Its log says why.")
+    else:
+        refusal = Refusal(422, str(error))
+    return refusal.response()
+
+
+EXPECTED = (HTTPException, RequestValidationError, TextlingError)
+
+
+def unexpected(error: Exception) -> Refusal:
+    """Log where a fault of ours happened, without its message, which may quote the text."""
+    logger.error("%s in a request:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    return Refusal(500, "The server failed on this request. Its log says where.")
+
+
+def describe(problems: Sequence[Mapping[str, Any]]) -> str:
+    """Pydantic's findings as sentences that name each field, and never its value."""
+    return " ".join(map(_describe, problems[:_MOST_PROBLEMS]))
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    kind, path = problem["type"], problem["loc"]
+    # The name of an unknown field may be anything, a message included.
+    field = ".".join(str(part) if _FIELD_NAME.fullmatch(str(part)) else "(other)" for part in path)
+    reason = "There is no such field" if kind == "extra_forbidden" else problem["msg"].removeprefix("Value error, ")
+    return f"{field}: {reason}." if field else f"{reason}."

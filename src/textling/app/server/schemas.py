@@ -1,0 +1,195 @@
+"""The shapes of requests and answers, which the OpenAPI document is made from."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
+
+from textling.links import Link
+from textling.reply import Reply
+from textling.reply.results import REASONS
+
+MOST_ITEMS = 1000
+"""In one batch."""
+
+
+def _moment(value: object) -> datetime:
+    try:
+        return datetime.fromisoformat(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        raise ValueError("Write the time in ISO 8601, like 2025-06-09T10:00 or 2025-06-09T10:00+02:00") from None
+
+
+_TURN = {
+    "anyOf": [
+        {"type": "string"},
+        {"type": "object", "properties": {"speaker": {"type": "string"}, "text": {"type": "string"}}},
+    ]
+}
+# ReplySuggester checks turns itself, and explains a bad one better than a union of types would.
+Turns = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array", "items": _TURN}]})]
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+SkinTone = Literal["light", "medium-light", "medium", "medium-dark", "dark"]
+
+
+class Body(BaseModel):
+    """A misspelt field or a number in quotes is refused rather than guessed at."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class EmojiOptions(Body):
+    k: int = Field(24, ge=1, le=200, description="How many emoji.")
+    user: str | None = Field(None, min_length=1, description="Rerank by this user's favourites.")
+    skin_tone: SkinTone | None = Field(None, description="For the emoji that have tones.")
+    max_version: float | None = Field(None, ge=0.6, description="The newest emoji version to show, such as 13.1.")
+    min_score: float = Field(0.0, ge=0, le=1, description="Leave out less likely emoji.")
+    alpha: float | None = Field(None, ge=0, lt=1, description="Rerank by the paper's equation 1; 0 ignores favourites.")
+    s: int = Field(4, ge=1, le=10_000, description="In that equation, how many different favourites count in full.")
+
+
+class EmojiRequest(EmojiOptions):
+    text: str = Field(description="What has been typed so far.", examples=["pizza tonight?"])
+
+
+class EmojiBatchRequest(EmojiOptions):
+    texts: list[str] = Field(max_length=MOST_ITEMS, description="Messages.", examples=[["good night", "we won!"]])
+
+
+class ReplyOptions(Body):
+    k: int = Field(3, ge=1, le=20, description="The most replies.")
+    emoji: bool = Field(True, description="Whether replies may have an emoji.")
+    me: str = Field("me", description="The speaker whom the replies are for.")
+
+
+class ReplyRequest(ReplyOptions):
+    turns: Turns = Field(
+        description="One message, or turns oldest first. Turns without a speaker alternate, the other person's last.",
+        examples=[["How did it go?", "I got the job!"]],
+    )
+
+
+class ReplyBatchRequest(ReplyOptions):
+    conversations: list[Turns] = Field(
+        max_length=MOST_ITEMS, description="Each is like `turns`.", examples=[["I got the job!", "My dog is ill"]]
+    )
+
+
+class EmotionRequest(Body):
+    text: str = Field(description="A message.", examples=["my dog is ill"])
+
+
+class LinkOptions(Body):
+    locale: str | None = Field(None, description="A language tag such as en-GB. Default: the server's.")
+    now: Moment | None = Field(None, description="When it was written, in ISO 8601. Default: the server's clock.")
+    types: list[str] | None = Field(None, max_length=100, description="Find only these types.")
+
+    def context(self) -> dict[str, Any]:
+        """The options as `Linkifier` takes them."""
+        return {"locale": self.locale, "now": self.now, "types": self.types}
+
+
+class HtmlRequest(LinkOptions):
+    text: str = Field(description="A message.", examples=["Call +1 415 555 0132 tomorrow at 5pm"])
+
+
+class OffsetOptions(LinkOptions):
+    utf16: bool = Field(False, description="Count offsets in UTF-16 units, as JavaScript, Java and Swift do.")
+
+
+class LinkRequest(HtmlRequest, OffsetOptions):
+    pass
+
+
+class LinkBatchRequest(OffsetOptions):
+    texts: list[str] = Field(max_length=MOST_ITEMS, description="Messages.", examples=[["see example.com", "at 5pm"]])
+
+
+class SelectionRequest(LinkRequest):
+    start: int = Field(ge=0, description="Where the selection starts.", examples=[8])
+    end: int = Field(ge=0, description="Just past its end.", examples=[11])
+
+
+class Choice(Body):
+    user: str = Field(min_length=1, description="Who chose it.", examples=["ana"])
+    emoji: str = Field(description="Exactly one emoji.", examples=["🍕"])
+    position: int | None = Field(
+        None, ge=1, le=10_000, description="For the usage log: its place in the panel, from 1."
+    )
+    external: bool = Field(False, description="For the usage log: whether it came from outside the app.")
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.position and self.external:
+            raise ValueError("An emoji comes from the panel or from outside. Give position or external, not both")
+        return self
+
+
+class Suggestion(BaseModel):
+    emoji: str
+    score: float
+
+
+class EmojiAnswer(BaseModel):
+    emoji: list[Suggestion] = Field(description="Best first. A score is a probability.")
+    variant: str | None = Field(description="The user's variant, during an experiment.")
+
+
+class EmojiBatchAnswer(BaseModel):
+    results: list[EmojiAnswer] = Field(description="What /v1/emoji gives, for each text.")
+
+
+class Explanation(BaseModel):
+    suggestions: list[Suggestion]
+    model_scores: list[float] = Field(description="Each suggestion's probability before favourites.")
+    words: list[str] = Field(description="What the model read, with typos mended.")
+    named: str | None = Field(description="The emoji that ranks first because the text is its name.")
+    guards: list[str] = Field(description="The rules that held some emoji back.")
+
+
+class ReplyAnswer(BaseModel):
+    replies: list[Reply] = Field(description="Best first.")
+    declined: str | None = Field(description=f"Why there are none: {', '.join(REASONS)}.")
+    reason: str | None = Field(description="The same, in words.")
+
+
+class ReplyBatchAnswer(BaseModel):
+    results: list[ReplyAnswer] = Field(description="What /v1/replies gives, for each conversation.")
+
+
+class LinkAnswer(BaseModel):
+    links: list[Link] = Field(description="In order, and never overlapping.")
+
+
+class LinkBatchAnswer(BaseModel):
+    results: list[LinkAnswer] = Field(description="What /v1/links gives, for each text.")
+
+
+class HtmlAnswer(BaseModel):
+    html: str = Field(description="The escaped text with anchors.")
+
+
+class Classification(BaseModel):
+    link: Link | None = Field(description="The entity that the selection is, if any.")
+
+
+class Selection(Classification):
+    start: int
+    end: int
+
+
+class Favorite(BaseModel):
+    emoji: str
+    uses: int
+
+
+class FavoritesAnswer(BaseModel):
+    favorites: list[Favorite] = Field(description="The most used first.")
+
+
+class Health(BaseModel):
+    version: str
+
+
+class Failure(BaseModel):
+    error: str = Field(description="The cause and the remedy.")

@@ -1,0 +1,138 @@
+"""What a server holds: the models, each user's favourites, and any experiment."""
+
+from collections.abc import Callable
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from textling.app.server.responses import logger
+from textling.app.server.schemas import Choice, EmojiOptions, EmojiRequest
+from textling.app.server.variants import Variant, read_experiment
+from textling.emoji import EmojiExplanation, EmojiSuggester, EmojiSuggestion, Favorites
+from textling.emoji.usage import Experiment, UsageLog
+from textling.errors import TextlingError
+from textling.links import Linkifier
+from textling.reply import ReplySuggester
+from textling.text.files import StrPath
+
+# A user's `Favorites` keeps their reranking weights, which take longer to work out than a suggestion does.
+_USERS_KEPT = 1024
+_WARM_UP = "Pizzza tomorrow at 7pm? 12 Oak Street, example.com, +1 415 555 0132 🍕"
+
+
+class Arm(NamedTuple):
+    """A variant with its model loaded. Outside an experiment it has no name."""
+
+    name: str | None
+    suggester: EmojiSuggester
+    settings: Variant
+
+
+class Service:
+    """The state behind the API.
+
+    Args:
+        favorites: The favourites file; None keeps them in memory.
+        usage_log: Where to record the emoji shown and chosen; None records nothing.
+        experiment: A TOML file of variants.
+        locale: For requests that name none; None for the system's.
+    """
+
+    def __init__(
+        self,
+        *,
+        favorites: StrPath | None = None,
+        usage_log: StrPath | None = None,
+        experiment: StrPath | None = None,
+        locale: str | None = None,
+        emoji_model: StrPath | None = None,
+        reply_model: StrPath | None = None,
+        links_model: StrPath | None = None,
+    ) -> None:
+        load: Callable[[StrPath | None], EmojiSuggester] = cache(EmojiSuggester)
+        self._usual = Arm(None, load(emoji_model), Variant())
+        self._arms: dict[str, Arm] = {}
+        self._experiment: Experiment | None = None
+        if experiment is not None:
+            plan = read_experiment(experiment)
+            self._experiment = Experiment(plan.name, {name: variant.weight for name, variant in plan.variants.items()})
+            for name, variant in plan.variants.items():
+                model = Path(experiment).parent / Path(variant.model).expanduser() if variant.model else emoji_model
+                self._arms[name] = Arm(name, load(model), variant)
+        self.links = Linkifier(links_model, locale=locale)
+        self._reply_model = reply_model
+        self._log = None if usage_log is None else UsageLog(usage_log, self._experiment)
+        self._log_is_failing = False
+        self._favorites = Favorites(favorites)
+        self.favorites_of = lru_cache(_USERS_KEPT)(self._favorites.for_user)
+
+    @cached_property
+    def replies(self) -> ReplySuggester:
+        """The largest model, loaded when first needed."""
+        return ReplySuggester(self._reply_model)
+
+    def warm_up(self) -> None:
+        """Load all that is loaded lazily, so that a bad model fails now and no request waits for a good one."""
+        self._usual.suggester.explain(_WARM_UP)
+        self.replies.suggest(_WARM_UP)
+        self.links.find(_WARM_UP)
+
+    def close(self) -> None:
+        """Let go of the favourites file."""
+        self._favorites.close()
+
+    def show_emoji(self, request: EmojiRequest) -> dict[str, Any]:
+        """A panel, which the usage log counts as shown to its user."""
+        arm, options = self._plan(request)
+        panel, user = arm.suggester.suggest(request.text, **options), request.user
+        if user:
+            self._write_usage(lambda log: log.shown(user, panel, variant=arm.name))
+        return _panel(arm, panel)
+
+    def emoji_batch(self, texts: list[str], request: EmojiOptions) -> list[dict[str, Any]]:
+        """A panel for each text. Nobody is looking at them, so they are not logged."""
+        arm, options = self._plan(request)
+        return [_panel(arm, panel) for panel in arm.suggester.suggest_batch(texts, **options)]
+
+    def explain_emoji(self, request: EmojiRequest) -> EmojiExplanation:
+        """Why `show_emoji` answers as it does. This is not logged either."""
+        arm, options = self._plan(request)
+        return arm.suggester.explain(request.text, **options)
+
+    def record(self, choice: Choice) -> None:
+        """Count a choice as a favourite, and in the usage log."""
+        self.favorites_of(choice.user).record(choice.emoji)
+        self._write_usage(
+            lambda log: log.chosen(choice.user, choice.emoji, position=choice.position, external=choice.external)
+        )
+
+    def _plan(self, request: EmojiOptions) -> tuple[Arm, dict[str, Any]]:
+        user = request.user
+        favorites = self.favorites_of(user) if user else None
+        arm = self._arms[self._experiment.variant(user)] if user and self._experiment else self._usual
+        return arm, {
+            "k": request.k,
+            "favorites": favorites if arm.settings.favorites else None,
+            "skin_tone": request.skin_tone,
+            "max_version": request.max_version,
+            "min_score": request.min_score,
+            "alpha": arm.settings.alpha if request.alpha is None else request.alpha,
+            "s": request.s,
+        }
+
+    def _write_usage(self, write: Callable[[UsageLog], None]) -> None:
+        """A log that cannot be written must not take suggestions away, or make a client send a favourite twice."""
+        if self._log is None:
+            return
+        try:
+            write(self._log)
+        except TextlingError as error:
+            if not self._log_is_failing:
+                logger.error("%s Until then, events are being lost.", error)
+            self._log_is_failing = True
+        else:
+            self._log_is_failing = False
+
+
+def _panel(arm: Arm, panel: list[EmojiSuggestion]) -> dict[str, Any]:
+    return {"emoji": [{"emoji": emoji, "score": score} for emoji, score in panel], "variant": arm.name}

@@ -1,0 +1,92 @@
+// The inspector: timings, scores, and what alpha does to the panel.
+
+import { call } from "./api.js";
+import { byId, element, latestOnly } from "./dom.js";
+
+const SCORES = 6;
+const LADDER = [0, 0.25, 0.5, 0.9];
+const LADDER_WIDTH = 9;
+const FAVORITES = 12;
+
+const percent = (share) => `${(100 * share).toFixed(1)}%`;
+const duration = (ms) => (ms < 1 ? `${Math.round(1000 * ms)} µs` : `${ms.toFixed(ms < 100 ? 1 : 0)} ms`);
+const note = (text) => element("span", { className: "muted" }, text);
+
+const explain = latestOnly((request) =>
+  Promise.all([
+    call("POST", "emoji/explain", { ...request, k: SCORES }),
+    ...LADDER.map((alpha) => call("POST", "emoji/explain", { ...request, alpha, k: LADDER_WIDTH })),
+  ]),
+);
+
+/** The alpha that is set, or null for the default method. */
+export const chosenAlpha = () => (byId("use-alpha").checked ? byId("alpha").valueAsNumber : null);
+
+export function onAlphaChange(listener) {
+  const show = () => (byId("alpha-value").value = chosenAlpha()?.toFixed(2) ?? "default");
+  byId("alpha").oninput = byId("use-alpha").onchange = (event) => {
+    if (event.target.id === "alpha") byId("use-alpha").checked = true;
+    show();
+    listener();
+  };
+  show();
+}
+
+export function showTiming(feature, { server, total }) {
+  byId(`time-${feature}`).replaceChildren(duration(server), element("small", {}, `${duration(total)} in all`));
+}
+
+export function showFavorites(favorites) {
+  const counts = [...favorites].slice(0, FAVORITES).map(([emoji, uses]) =>
+    element("span", { className: "count" }, element("span", { className: "emoji" }, emoji), ` ${uses}`),
+  );
+  byId("favorites").replaceChildren(...(counts.length ? counts : [note("None yet. Tap a few emoji to see what alpha does.")]));
+  byId("forget").disabled = !counts.length;
+}
+
+export async function inspectEmoji(request, favorites) {
+  const answers = await explain(request);
+  if (!answers) return;
+  const [{ suggestions, model_scores: modelScores, words, guards }, ...rungs] = answers;
+  byId("words").replaceChildren(
+    note(words.length ? "Read as" : "With no text: favourites, then popular emoji."),
+    ...words.slice(-12).map((word) => element("code", {}, word)),
+    ...guards.map((guard) => element("span", { className: "tag" }, `guard: ${guard}`)),
+  );
+  const most = Math.max(...modelScores, ...suggestions.map(({ score }) => score));
+  byId("scores").replaceChildren(...suggestions.map((one, place) => scoreRow(one, modelScores[place], most)));
+  byId("ladder").replaceChildren(...rungs.map((rung, place) => ladderRow(LADDER[place], rung.suggestions, favorites)));
+}
+
+/** Shows what was found in an incoming message; with no argument, that there is none. */
+export function inspectMessage({ replies = [], declined, links = [], emotion } = {}) {
+  const row = (...cells) => element("tr", {}, ...cells.map((cell) => element("td", { dir: "auto" }, cell)));
+  const feeling = emotion && !declined && [...new Set([emotion.label, emotion.fine])].filter(Boolean).join(" · ");
+  byId("emotion").replaceChildren(feeling ? element("span", { className: "tag" }, `${feeling} ${percent(emotion.score)}`) : "");
+  byId("findings").replaceChildren(
+    ...replies.map((reply) => row("reply", reply.text, reply.score.toFixed(2))),
+    ...(declined ? [row("declined", declined, "")] : []),
+    ...links.map((link) => row(link.type, link.value, link.score.toFixed(2))),
+  );
+}
+
+function scoreRow({ emoji, score }, modelScore, most) {
+  const bar = (className, value) => {
+    const node = element("i", { className });
+    node.style.width = percent(value / most);
+    return node;
+  };
+  return element(
+    "li",
+    {},
+    element("span", { className: "emoji" }, emoji),
+    element("span", {}, bar("model", modelScore), bar("personal", score)),
+    note(percent(modelScore)),
+    element("b", {}, percent(score)),
+  );
+}
+
+function ladderRow(alpha, suggestions, favorites) {
+  const cell = ({ emoji }) => element("td", { className: favorites.has(emoji) ? "emoji favorite" : "emoji" }, emoji);
+  return element("tr", {}, element("th", { scope: "row" }, `α ${alpha.toFixed(2)}`), ...suggestions.map(cell));
+}
