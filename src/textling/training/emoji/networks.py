@@ -4,11 +4,17 @@ Every encoder takes token ids of shape (batch, length), last word first and neve
 text. Texts of one length share a batch, so no mask is needed and no text can affect another.
 """
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from textling.errors import TextlingError
+from textling.training.emoji.baselines import Intercept, KeywordEncoder, LstmEncoder
+from textling.training.emoji.mobilebert import MobileBertEncoder
 from textling.training.emoji.settings import NetworkSettings
 
 EMBEDDING_SCALE = 0.3
@@ -60,8 +66,16 @@ class EmojiClassifier(nn.Module):
 
 def build_classifier(settings: NetworkSettings, words: int, length: int, classes: int) -> EmojiClassifier:
     """An untrained classifier for `words` token ids, that reads `length` of them before the start token."""
-    encoders = {"convolution": ConvolutionEncoder}
+    encoders: dict[str, Callable[[NetworkSettings, int, int], Any]] = {
+        "convolution": ConvolutionEncoder,
+        "mobilebert": MobileBertEncoder,
+        "lstm": LstmEncoder,
+        "keywords": partial(KeywordEncoder, classes=classes),
+    }
     if settings.kind not in encoders:
         raise TextlingError(f"The network's kind is one of {', '.join(encoders)}, not {settings.kind!r}.")
     encoder = encoders[settings.kind](settings, words, length)
-    return EmojiClassifier(encoder, encoder.size, classes)
+    classifier = EmojiClassifier(encoder, encoder.size, classes)
+    if isinstance(encoder, KeywordEncoder):
+        classifier.add_module("output", Intercept(classes))
+    return classifier
