@@ -1,0 +1,74 @@
+// textling's emoji suggestions, from the folder that `textling export emoji` writes.
+
+import * as ort from "./node_modules/onnxruntime-web/dist/ort.wasm.bundle.min.mjs";
+import { applyingGuards } from "./guards.js";
+import { Vocabulary } from "./vocabulary.js";
+import { nameKey, wordSplitter } from "./words.js";
+
+const NEVER = -1;
+const LONGEST_NAME = 12;
+const SKIN_TONES = { light: "🏻", "medium-light": "🏼", medium: "🏽", "medium-dark": "🏾", dark: "🏿" };
+
+export async function fetchJson(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url} gave status ${response.status}`);
+  return response.json();
+}
+
+export class EmojiSuggester {
+  /** Load the export at the URL `folder`. `graph` is model.onnx or model.ort. */
+  static async load(folder, graph = "model.onnx") {
+    const names = ["specification", "vocabulary", "labels", "guards"];
+    const files = await Promise.all(names.map((name) => fetchJson(`${folder}/${name}.json`)));
+    ort.env.wasm.numThreads = 1;
+    return new EmojiSuggester(await ort.InferenceSession.create(`${folder}/${graph}`), ...files);
+  }
+
+  constructor(session, specification, words, labels, guards) {
+    this.session = session;
+    this.splitWords = wordSplitter(specification);
+    this.vocabulary = new Vocabulary(words, specification);
+    this.labels = labels.emoji;
+    this.prior = labels.prior;
+    this.guards = guards;
+    this.classOf = new Map(this.labels.map(([emoji], index) => [emoji, index]));
+    this.named = new Map(this.labels.map(([, name], index) => [name, index]));
+  }
+
+  /** What the model and the guards read: `{words, mended, ids}`. */
+  features(text) {
+    const words = this.splitWords(text);
+    return { words, ...this.vocabulary.encode(words, /\p{L}$/u.test(text.slice(-2))) };
+  }
+
+  /** The `k` likeliest emoji, best first, as `{emoji, score}`. The options are those of the Python package. */
+  async suggest(text, { k = 24, skin_tone, max_version = Infinity, min_score = 0 } = {}) {
+    const scores = await this.#scores(text);
+    return this.labels
+      .map(([emoji, , version, toned, tonedVersion], index) => {
+        const tinted = skin_tone && toned && tonedVersion <= max_version;
+        return {
+          emoji: tinted ? toned.replaceAll(SKIN_TONES.light, SKIN_TONES[skin_tone]) : emoji,
+          score: version > max_version ? NEVER : scores[index],
+        };
+      })
+      .filter(({ score }) => score >= min_score)
+      .sort((one, other) => other.score - one.score)
+      .slice(0, k);
+  }
+
+  async #scores(text) {
+    const { words, mended, ids } = this.features(text);
+    if (!words.length) return this.prior;
+    const input = new ort.Tensor("int64", BigInt64Array.from(ids, BigInt), [1, ids.length]);
+    const chances = (await this.session.run({ ids: input }))[this.session.outputNames[0]].data;
+
+    const chanceOf = (emoji) => chances[this.classOf.get(emoji)] ?? 0;
+    const blocked = new Set(applyingGuards(this.guards, [...words, ...mended], chanceOf).flatMap((rule) => rule.blocked));
+    const scores = this.labels.map(([emoji], index) => (blocked.has(emoji) ? NEVER : chances[index]));
+
+    const named = words.length <= LONGEST_NAME ? this.named.get(nameKey(words)) : undefined;
+    if (named === undefined) return scores;
+    return scores.map((score, index) => (index === named ? 0.49 * Math.max(score, 0) + 0.51 : 0.49 * score));
+  }
+}

@@ -1,0 +1,76 @@
+"""The porting contract of an emoji model."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from textling.app.export.port import Port
+from textling.emoji import EmojiSuggester
+from textling.emoji.vocabulary import BUCKETS, FIRST_WORD, START, Vocabulary
+from textling.emoji.words import READ_CHARACTERS, WORD_PATTERN, split_words
+from textling.runtime.folder import ModelFolder
+
+_TEXTS = (
+    *("", "   ", "!!!", "pizza tonight?", "Happy birthday, Ana!", "I passed my driving test", "good night"),
+    *("Don't be LATE :) 👍🏽", "I’m so tired, it’s been a week…", "we'll see <3 ^_^ :-P", "£20 & 15% off #sale"),
+    *("sooooo goooood", "yesss pleeease", "two burritos", "happy birthd", "happy birthd ", "happy brithday!"),
+    *("the wether is beutiful.", "chocolaate and coffww.", "#happybirthday #summervacation", "xqzvk 1234567 ĳžß"),
+    *("@ana see https://example.com/pizza?x=1 first", "ＰＩＺＺＡ ① ﬁre", "Feliz cumpleaños ¡qué día!", "cafe\u0301"),
+    *("今日はピザ", "สวัสดี", "ΟΔΟΣ İstanbul", "مرحبا \u200fשלום", "नमस्ते", "𝐡𝐞𝐥𝐥𝐨 𠮷𠮷𠮷", "a\0b"),
+    *("👩‍👩‍👧 ❤️ 🇫🇷 1️⃣", "🏴\U000e0067\U000e0062\U000e0077\U000e006c\U000e0073\U000e007f", "line one\r\nline two"),
+    *("she didn't wake up this morning", "so sorry for your loss", "I died laughing"),
+    "we walked to the park and back " * 10 + "then had ice cream",
+    "funeral " + "😀" * (READ_CHARACTERS - 10) + " x",
+    "funeral " + "😀" * READ_CHARACTERS,
+)
+_WITH_OPTIONS: tuple[tuple[str, dict[str, Any]], ...] = (
+    ("well done, thumbs up", {"skin_tone": "medium-dark"}),
+    ("melting in this heat", {"max_version": 12}),
+    ("let's shake hands", {"skin_tone": "dark", "max_version": 13.1}),
+    ("pizza tonight?", {"k": 3}),
+    ("pizza tonight?", {"min_score": 0.05}),
+)
+_NAMES = 6
+_LETTER, _WORD_CHARACTER = r"[\p{L}\p{Nl}\p{No}]", r"[\p{L}\p{N}_]"
+
+
+def describe(model: ModelFolder) -> Port:
+    """The reference inputs include this model's own names and guard rules."""
+    suggester = EmojiSuggester(model.path)
+    vocabulary = Vocabulary(model.json("vocabulary.json"), model.settings["length"])
+    labels = model.json("labels.json")["emoji"]
+    texts = [*_TEXTS, *(f"{label[1].title()}!" for label in labels[:: max(1, len(labels) // _NAMES)])]
+    for rule in model.json("guards.json"):
+        examples = [*rule["phrases"][-1:], *rule.get("idioms", [])[:1]]
+        lures = [label[1] for label in labels if label[0] in rule["blocked"][:1]]
+        texts += [" ".join([example, *lures]) for example in examples]
+
+    port = Port(_specification(model), [], [], [])
+    for text, options in [*((text, {}) for text in texts), *_WITH_OPTIONS]:
+        words = split_words(text)
+        ids, mended = vocabulary.encode(words, unfinished=text[-1:].isalpha())
+        port.features.append({"text": text, "words": words, "mended": mended, "ids": ids})
+        port.runs.append(("model.onnx", {"ids": np.array([ids], np.int64)}))
+        found = suggester.explain(text, **options)
+        suggestions = [suggestion.to_dict() for suggestion in found.suggestions]
+        port.outputs.append({"text": text, "options": options, "guards": found.guards, "suggestions": suggestions})
+    return port
+
+
+def _specification(model: ModelFolder) -> dict[str, Any]:
+    return {
+        "read_characters": READ_CHARACTERS,
+        "word_pattern": _portable(WORD_PATTERN),
+        "length": model.settings["length"],
+        "start_id": START,
+        "buckets": BUCKETS,
+        "first_word_id": FIRST_WORD,
+    }
+
+
+def _portable(pattern: str) -> str:
+    r"""`pattern` with Unicode properties for Python's \w, \d and \b, which elsewhere may mean ASCII alone."""
+    pattern = re.sub(r"\[\^\\W\\d_([^\]]+)\]", lambda but: f"(?:(?![{but[1]}]){_LETTER})", pattern)
+    pattern = pattern.replace(r"[^\W\d_]", _LETTER).replace(r"\b", r"(?!\w)")
+    return pattern.replace(r"\w", _WORD_CHARACTER).replace(r"\d", r"\p{Nd}")
