@@ -4,11 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
+from statistics import fmean
 
-from textling.evaluation.links_data import SCRIPTS, Message, Span, script_of
+from textling.errors import TextlingError
+from textling.evaluation.links_data import SCRIPTS, Message, Span, read_messages, script_of
 from textling.evaluation.report import Cell, Table
 from textling.links.link import Context, Link
+from textling.links.linkifier import Linkifier
 from textling.links.network import SpanModel
+from textling.text.files import StrPath
 
 Finder = Callable[[Message], Iterable[Span]]
 
@@ -16,6 +20,7 @@ _SHAPES = {
     "phone": re.compile(r"[+(]?\d(?:[ ().-]{0,2}\d){6,14}"),
     "address": re.compile(r"\b\d{1,5}(?: [A-Z][a-z]+){2,4}"),
 }
+_NEXT_WORD = re.compile(r"\W{1,2}[^\W\d]{1,20}(?= )|[\u3041-\u9fff]{2}")
 _DAY, _CLOCK = re.compile(r"\d{4}-\d\d-\d\d"), re.compile(r"\d\d:\d\d")
 # People disagree on whether "on" or "at about" belongs to a date.
 _LOOSE_EDGE = re.compile(r"\D{0,10}")
@@ -29,6 +34,27 @@ def as_spans(links: Iterable[Link]) -> list[Span]:
 def model_finder(model: SpanModel) -> Finder:
     """The networks alone, without the pattern types."""
     return lambda message: as_spans(model.find(message.text, Context(message.language, message.region, message.now)))
+
+
+def linkifier_finder(linkifier: Linkifier) -> Finder:
+    """Every type, with overlaps between types settled."""
+
+    def find(message: Message) -> list[Span]:
+        locale = "-".join(filter(None, (message.language, message.region)))
+        return as_spans(linkifier.find(message.text, locale=locale, now=message.now))
+
+    return find
+
+
+def evaluate_links(files: Iterable[StrPath], model: StrPath | None = None) -> list[Table]:
+    """Score a model folder, or the bundled model, on files and folders of labelled messages."""
+    linkifier = Linkifier(model)
+    # A file that labels nothing at all says that its messages hold no link.
+    messages = [row if row.types else row._replace(types=frozenset(linkifier.types)) for row in read_messages(files)]
+    if not messages:
+        raise TextlingError("There are no messages to score. Give a file with a labelled message on each line.")
+    finders = {"model": linkifier_finder(linkifier), "baseline": shape_baseline}
+    return score_finders(finders, messages, "Links found exactly, %")
 
 
 def shape_baseline(message: Message) -> list[Span]:
@@ -72,6 +98,29 @@ def score_finders(finders: Mapping[str, Finder], messages: Sequence[Message], ti
             Table("Messages without an entity that get no link, %", ["Messages", *finders], [[plain[""], *shares]])
         )
     return tables
+
+
+def score_spans(model: SpanModel, messages: Sequence[Message]) -> Table:
+    """How the networks take an entity without its context, selected exactly, and selected with a word too many."""
+    outcomes: dict[str, list[bool]] = {
+        "Found with no context": [],
+        "Exact selection accepted": [],
+        "Loose selection refused": [],
+    }
+    alone, exact, loose = outcomes.values()
+    for message in messages:
+        text, context = message.text, Context(message.language, message.region, message.now)
+        for start, end, kind, _ in (span for span in message.spans if span.type in model.types):
+            found = model.find(text[start:end], context)
+            alone.append(
+                [(link.text.rstrip("."), link.type) for link in found] == [(text[start:end].rstrip("."), kind)]
+            )
+            link = model.classify(text, start, end, context)
+            exact.append(link is not None and link.type == kind)
+            if word := _NEXT_WORD.match(text, end):
+                loose.append(model.classify(text, start, word.end(), context) is None)
+    rows: list[list[Cell]] = [[name, len(flags), 100 * fmean(flags)] for name, flags in outcomes.items() if flags]
+    return Table("Entities alone and selected", ["Measure", "Entities", "%"], rows)
 
 
 def matches(found: Span, gold: Span, message: Message) -> bool:

@@ -79,14 +79,14 @@ def _message(record: dict[str, Any]) -> Message:
         raise TypeError("text is not a string")
     spans = sorted(_span(entry, text) for entry in _items(record, "spans"))
     language = str(record.get("lang") or "und").lower()
-    group = record.get("author") or record.get("conversation")
+    group = next((str(record[name]) for name in ("author", "conversation") if record.get(name) not in (None, "")), None)
     message = Message(
         text,
         tuple(spans),
         frozenset(map(str, _items(record, "types"))),
         "en" if language == "und" else language,
         str(record.get("region") or "").upper() or None,
-        group=None if group is None else str(group),
+        group=group,
     )
     return message._replace(now=datetime.fromisoformat(record["now"])) if record.get("now") else message
 

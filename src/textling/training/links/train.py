@@ -8,8 +8,7 @@ from typing import Any
 import torch
 
 from textling.errors import TextlingError
-from textling.evaluation.links import model_finder, score_finders, shape_baseline
-from textling.evaluation.links_data import Message
+from textling.evaluation.links import model_finder, score_finders, score_spans, shape_baseline
 from textling.evaluation.report import Table
 from textling.links.network.model import SPAN_GRAPH, TOKEN_GRAPH, SpanModel
 from textling.runtime.folder import ModelFolder, file_digest
@@ -77,6 +76,8 @@ def train_links_model(
         raise TextlingError("Give --data to rebuild the bundled model, or --values or --messages to train on your own.")
     work = work_folder(output)
     schedule = recipe.section("fine_tuning" if fine_tuning else "schedule", Schedule, steps_per_epoch=steps)
+    if schedule.steps_per_epoch < 1:
+        raise TextlingError(f"{recipe.path}: steps_per_epoch must be above zero, since the messages never run out.")
     synthesis, decisions = recipe.section("synthesis", Synthesis), recipe.section("model", Decisions)
     card = recipe.section("card", Card)
     phrases = recipe.path.parent / synthesis.phrases if synthesis.phrases else RECIPES / "links" / "phrases"
@@ -108,10 +109,11 @@ def train_links_model(
     settings = {"types": types, "needs_digit": needs_digit, "network": asdict(network.architecture)}
     with new_model(output, "links", keep_checkpoints=keep_checkpoints) as writer:
         _export(writer, task, decisions, settings)
-        held_out = held_out_messages(synthesizer, pieces)
-        scores = _scores(writer.path, "Held-out addresses and wordings, in synthetic messages", held_out)
-        if mine := own.held_out_messages(phrases, pieces):
-            scores = _scores(writer.path, "Your held-out values and messages", mine) + scores
+        model, held_out = SpanModel(writer.path), held_out_messages(synthesizer, pieces)
+        finders = {"model": model_finder(model), "baseline": shape_baseline}
+        scores = score_finders(finders, own.held_out_messages(phrases, pieces), "Your held-out values and messages, %")
+        scores += score_finders(finders, held_out, "Held-out wordings and addresses, in synthetic messages, %")
+        scores.append(score_spans(model, held_out))
         writer.write_card(replace(card, data=[*card.data, *own.card_rows()]), scores)
     return scores
 
@@ -137,8 +139,3 @@ def _export(writer: ModelWriter, task: LinkTask, decisions: Decisions, settings:
     writer.add_graph(TOKEN_GRAPH, task.network.tokens, for_tokens, ["vectors", "states", "edges"], decisions.precision)
     writer.add_graph(SPAN_GRAPH, task.network.spans, for_spans, ["scores", "labels"], decisions.precision)
     writer.seal(settings | {"threshold": decisions.threshold, "edge_threshold": decisions.edge_threshold})
-
-
-def _scores(model: Path, title: str, messages: Sequence[Message]) -> list[Table]:
-    finders = {"model": model_finder(SpanModel(model)), "baseline": shape_baseline}
-    return score_finders(finders, messages, title)
