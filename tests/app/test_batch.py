@@ -211,6 +211,12 @@ def test_times_that_could_mean_several_days_or_none_are_refused(cell):
         read_moment(cell)
 
 
+def test_a_date_that_contradicts_the_given_order_is_refused():
+    assert read_moment("1/31/26", "mdy") == datetime(2026, 1, 31)
+    with pytest.raises(TextlingError, match="does not fit --date-order dmy"):
+        read_moment("1/31/2026", "dmy")
+
+
 def test_a_time_zone_moves_the_day():
     zone = ZoneInfo("Asia/Tokyo")
     assert read_moment("2026-03-11T20:00Z", zone=zone).isoformat() == "2026-03-12T05:00:00+09:00"
@@ -296,6 +302,10 @@ def test_nothing_is_overwritten_unasked_and_an_input_never(run, tmp_path):
         with pytest.raises(TextlingError, match="also an input"):
             run({name: None}, "--overwrite", output="out.csv")
     assert (tmp_path / "out.csv").read_text() == "text\nhi\n"
+    (tmp_path / "out.csv").chmod(0o600)
+    private = (tmp_path / "out.csv").stat().st_mode
+    assert run({"a.txt": "new"}, "--overwrite", output="out.csv")[0]["text"] == "new"
+    assert (tmp_path / "out.csv").stat().st_mode == private
 
 
 def test_text_formats_need_no_extra(tmp_path):

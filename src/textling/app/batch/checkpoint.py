@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -73,6 +74,8 @@ class Checkpoint:
         """Move the finished draft into place, after which no work needs keeping."""
         with self.draft.open("rb+") as file:
             os.fsync(file.fileno())
+        if self._output.exists():
+            shutil.copymode(self._output, self.draft)
         self.draft.replace(self._output)
         self.rows = 0
 

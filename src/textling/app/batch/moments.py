@@ -13,6 +13,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _UNIX_SECONDS = (631_152_000, 4_102_444_800)
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?")
 _YEAR_FIRST = re.compile(r"\d{4}\D")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)[./-](\d\d?)[./-]")
 # dateutil reads "GMT+0100" the POSIX way, as an hour behind; JavaScript and people mean an hour ahead.
 _ZONE_DECORATION = re.compile(r"(?:GMT|UTC) ?(?=[-+]\d)|\(.*\)$")
 
@@ -79,6 +80,9 @@ def _parse_written(text: str, order: str | None) -> datetime:
     moment.utcoffset()  # Raises for an impossible offset.
     if moment != reading(*orders[0], datetime(2004, 3, 2)):
         raise TextlingError(f"{text!r} lacks its year, month or day; write it as 2026-03-14 10:30")
+    # dateutil swaps day and month where it must; but then the order given is wrong for the other rows too.
+    if order and (pair := _DAY_AND_MONTH.match(text)) and moment.day != int(pair[1 if order == "dmy" else 2]):
+        raise TextlingError(f"the date {text!r} does not fit --date-order {order}")
     if any(reading(*other) != moment for other in orders[1:]):
         raise TextlingError(f"the date {text!r} is ambiguous; give --date-order dmy or --date-order mdy")
     return moment
