@@ -77,6 +77,8 @@ def _hour_of_day(hour: int, minutes: int, fields: Fields, setting: Setting, day:
         if fields.get("meridiem") == "am":
             raise ValueError("no such hour of the morning")
         return hour
+    if period in ("am", "morning") and hour == 12 and minutes < 0:
+        return hour
     if period:
         hour = _in_period(hour, period)
         # "Tonight at 1" is on the next day, unless it is said after midnight.
@@ -89,12 +91,12 @@ def _hour_of_day(hour: int, minutes: int, fields: Fields, setting: Setting, day:
         return hour
     if cue := setting.message.nearest_cue(setting.lexicon.daytime_cues, setting.first, setting.stop):
         return hour + 12 * (cue > 0)
-    if "second" in fields or ("hhmm" in fields and hour > 9):
+    if "second" in fields:
         return hour
     if hour <= setting.lexicon.afternoon_until and not (hour == 7 and "last_hour" in fields):
         return hour + 12
     # Said in the afternoon, "at 9" is this evening; "9:15" on its own may well be a timetable's.
-    today = fields.get("days") == 0 or (day is None and ("minute" not in fields or minutes in (15, 30)))
+    today = fields.get("days") == 0 or (day is None and "digital" not in fields)
     past = hour * 60 + minutes < now.hour * 60 + now.minute <= (hour + 12) * 60 + minutes
     return hour + 12 if today and past and not setting.points_back() else hour
 

@@ -30,7 +30,9 @@ class Setting(NamedTuple):
     after: date | None
 
     def points_back(self) -> bool:
-        """Whether the sentence speaks of the past."""
+        """Whether the clause speaks of the past. "It was moved to Friday" does not."""
+        if self.first and self.message.words[self.first - 1] in self.lexicon.toward_words:
+            return False
         return self.message.nearest_cue(self.lexicon.direction_cues, self.first, self.stop) < 0
 
 
@@ -49,6 +51,11 @@ def day_of(fields: Fields, setting: Setting) -> date | None:
         if "sign" in fields and "anchored" not in fields:
             raise ValueError("a calendar date is not counted from now")
         day = _calendar_day(fields, setting, today)
+        # A weekday after the date, or before numbers that could be hours, must fit it to belong to it.
+        if ("must_agree" in fields or "loose" in fields) and fields.get("weekday", day.weekday()) != day.weekday():
+            raise ValueError("the weekday is another day")
+        if "loose" in fields and "left" in fields and "weekday" in fields and abs(day - today) > NEARBY:
+            raise ValueError("likelier a range of hours")
         if "days" in fields and day != today + timedelta(fields["days"]):
             raise ValueError("two different days")
     elif "days" in fields:
@@ -87,7 +94,7 @@ def _calendar_day(fields: Fields, setting: Setting, today: date) -> date:
         if year is not None:
             raise ValueError("a day and a year, but no month")
         return _day_of_month(fields, setting, today)
-    if "month_shift" in fields:
+    if "month_shift" in fields or "any_month" in fields:
         raise ValueError("two months")
     if year is not None:
         return _in_year(fields, year, setting)
@@ -122,7 +129,7 @@ def _year(fields: Fields, today: date) -> int | None:
 def _in_year(fields: Fields, year: int, setting: Setting) -> date:
     if "holiday" in fields:
         return holiday(fields["holiday"], year, setting.context.region)
-    if fields["month"] > 12:
+    if not 1 <= fields["month"] <= 12:
         raise ValueError("no such month")
     return _in_month(fields, year * 12 + fields["month"] - 1)
 
@@ -132,6 +139,8 @@ def _in_month(fields: Fields, months: int) -> date:
     year, month = divmod(months, 12)
     if "nth" in fields:
         return nth_weekday(year, month + 1, fields["weekday"], fields["nth"])
+    if fields["day"] < 0:
+        return _in_month({"day": 1}, months + 1) - timedelta(1)
     return date(year, month + 1, fields["day"])
 
 

@@ -16,19 +16,19 @@ VOTES_TO_OVERRULE = 2
 
 def find_dates(text: str, context: Context) -> list[Link]:
     """The dates and times in a text, sorted and not overlapping, each with its ISO 8601 value."""
-    return read_dates(text, context, probability)
-
-
-def read_dates(text: str, context: Context, judge: Judge) -> list[Link]:
-    """As `find_dates`, with `judge` deciding the doubtful parts."""
     message = Message(text)
     main, *others = _languages(message, context.language)
-    links = list(_read(message, lexicon(main), context, judge, from_digits=True))
+    links = list(_read(message, lexicon(main), context, probability, from_digits=True))
     for language in others:
         # Words borrowed from a second language count only where nothing about them is in doubt.
         if borrowed := list(_read(message, lexicon(language), context, _never, from_digits=False)):
             links = _longest(links + borrowed)
     return links
+
+
+def read_in_language(text: str, language: str, context: Context, judge: Judge) -> list[Link]:
+    """Read a text in one language, with `judge` deciding the doubtful parts. Training records what it is asked."""
+    return list(_read(Message(text), lexicon(language), context, judge, from_digits=True))
 
 
 def _never(described: list[str], start: int, end: int) -> float:

@@ -21,6 +21,7 @@ class Rule(NamedTuple):
         slot: An expression holds at most one part of each slot.
         patterns: See the module's description.
         doubtful: Whether the scorer must pass the part. A word marked as doubtful in a table has the same effect.
+        settled_by: Slots beside the part, or tags of the word before it, that end the doubt. "itself" always does.
         needs: The part counts only beside one of these slots, or straight after a word with one of these tags.
         follows: The part counts only straight after a part of one of these slots.
         leads: Whether another part must come straight after it.
@@ -31,6 +32,7 @@ class Rule(NamedTuple):
     slot: str
     patterns: tuple[str, ...]
     doubtful: bool
+    settled_by: frozenset[str]
     needs: frozenset[str]
     follows: frozenset[str]
     leads: bool
@@ -42,12 +44,14 @@ def _rule(
     slot: str,
     *patterns: str,
     doubtful: bool = False,
+    settled_by: str = "",
     needs: str = "",
     follows: str = "",
     leads: bool = False,
     **sets: int,
 ) -> Rule:
-    return Rule(name, slot, patterns, doubtful, frozenset(needs.split()), frozenset(follows.split()), leads, sets)
+    settling, needed, followed = (frozenset(names.split()) for names in (settled_by, needs, follows))
+    return Rule(name, slot, patterns, doubtful, settling, needed, followed, leads, sets)
 
 
 _DAY = "day|ordinal"
@@ -61,7 +65,7 @@ _SECONDS = "second=minute second_mark"
 _AMOUNT = "about? count counter? unit"
 _AMOUNTS = (
     _AMOUNT,
-    f"{_AMOUNT} plus? count unit",
+    f"{_AMOUNT} and? count unit",
     f"{_AMOUNT} extra=and_half",
     "about? count extra=and_half counter? unit",
     "about? count counter extra=and_half unit",
@@ -74,13 +78,12 @@ _A_CLOCK = f"at meridiem period daypart until_marked {_A_DAY}"
 # Of two parts that cover the same words, the earlier rule is tried first.
 RULES = (
     _rule(
-        "named date",
+        "full date",
         "date",
-        f"{_DAY} ~ordinal_dot? of|dash|slash? month",
-        "day=ordinal in month",
-        "day=spoken_day of month",
-        f"month dash|slash? {_DAY}",
-        "month the day=ordinal",
+        f"{_ANY_DAY} ~ordinal_dot|day_unit? of month",
+        "month the? day=numeral_ordinal",
+        f"{_DAY} ~ordinal_dot? month comma? year",
+        f"month {_DAY} comma? year",
         f"{_DAY} {_GAP} ~month {_GAP} ~{_YEAR}",
         f"month {_GAP} ~{_DAY} {_GAP} ~{_YEAR}",
         f"day ~month ~{_YEAR}",
@@ -88,14 +91,24 @@ RULES = (
         f"year {_GAP} ~day {_GAP} ~month",
         f"month {_GAP} ~year {_GAP} ~day",
         f"day {_GAP} ~year {_GAP} ~month",
-        f"{_DAY} ~ordinal_dot? range|dash the? last_day={_DAY} ~ordinal_dot? of? month",
         "nth=ordinal|final weekday of|in month",
         "month=month_number month_mark of? day|spoken_day day_mark",
+        settled_by="itself",
+    ),
+    _rule(
+        "named date",
+        "date",
+        f"{_DAY} ~ordinal_dot? dash|slash? month",
+        f"month dash|slash? {_DAY}",
+        "month the day=ordinal",
+        f"{_DAY} ~ordinal_dot? range|dash the? last_day={_DAY} ~ordinal_dot? of? month",
+        settled_by="weekday",
     ),
     _rule(
         "loose named date",
         "date",
         "day=spoken_day month",
+        "day=ordinal in month",
         "month day=spoken_day",
         f"month comma {_DAY}",
         "month=month_number month_mark day|spoken_day",
@@ -124,18 +137,21 @@ RULES = (
     ),
     _rule("spaced date", "date", "left=day right=day year|yy", "year month=month_number day", doubtful=True),
     _rule("slashed pair", "date", "left=day ~slash ~right=day", doubtful=True),
-    _rule("holiday", "date", "holiday", doubtful=True),
+    _rule("packed date", "date", "yyyymmdd=yyyymmdd", doubtful=True),
+    _rule("holiday", "date", "holiday", settled_by="year which shift"),
     _rule("relative day", "days", "days"),
-    _rule("weekday", "weekday", "weekday"),
+    _rule("weekday", "weekday", "weekday", settled_by="week"),
     _rule("weekend", "weekday", "weekend", needs="which week"),
     _rule("day of a month", "date", f"the|day_word? {_ANY_DAY} ~ordinal_dot|day_mark?", needs="month_shift"),
+    _rule("last day", "date", "day=final day_unit of month", settled_by="itself"),
+    _rule("last day of a month", "date", "day=final day_unit", needs="month_shift"),
     _rule("nth weekday", "date", "nth=ordinal|final weekday", needs="month_shift"),
+    _rule("numbered day", "date", f"day_word {_ANY_DAY}", doubtful=True, settled_by="itself"),
     _rule(
         "day",
         "date",
         "the day=ordinal",
         "the day ~ordinal_dot",
-        "day_word day|spoken_day|ordinal",
         "day|spoken_day day_mark",
         doubtful=True,
     ),
@@ -150,13 +166,24 @@ RULES = (
         "hour oclock",
         "hour oclock plus? minute=mm|spoken_minute minute_unit?",
         "hour ~hour_mark ~minute=fraction",
-        f"hour? noon",
+        "hour meridiem|period plus minute=fraction",
+        "hour meridiem|period minus less=fraction",
+        f"hour {_MARK}|meridiem|period minute=half_past",
+        f"hour minute=half_past {_MARK}",
+        "noon minute=half_past",
+        "between hour and last_hour=hour last_period=meridiem|period",
+        "between hour ~colon ~minute=mm and last_hour=hour last_period=meridiem|period",
+        "between hour and last_hour=hour ~colon ~mm last_period=meridiem|period?",
+        "between hour and last_hour=hour oclock",
+        "hour? noon",
+        "noon hour hour_mark",
         f"noon plus {_MINUTES}",
         f"noon minus {_LESS}",
+        f"hour plus minute=fraction {_MARK}",
         "hhmm military",
         f"minute=fraction past hour|noon {_MARK}?",
         f"less=fraction to hour|noon {_MARK}?",
-        f"minute minute_unit past hour|noon {_MARK}?",
+        f"minute minute_unit? past hour|noon {_MARK}?",
         f"minute minute_unit? past before_hour hour {_MARK}?",
         f"less=minute minute_unit? to before_hour hour {_MARK}?",
     ),
@@ -164,9 +191,10 @@ RULES = (
         "colon",
         "clock",
         "hour ~colon minute=mm ish?",
-        "hour colon ~minute=mm",
+        "hour colon minute=mm",
         "hour ~colon ~minute=mm ~colon ~second=mm",
         doubtful=True,
+        settled_by="at date",
     ),
     _rule(
         "marked hour",
@@ -178,30 +206,51 @@ RULES = (
         f"hour {_MARK} minus {_LESS}",
         "hour hour_mark less=minute minute_mark early",
         f"short_of {_LESS} hour hour_mark",
-        f"hour plus minute=fraction {_MARK}",
         doubtful=True,
+        settled_by="at",
     ),
     _rule("ish", "clock", "hour ~dash? ish", "hour ~dot ~minute=mm ish", "hhmm ish", doubtful=True),
     _rule(
         "spoken clock",
         "clock",
-        f"minute past hour|noon {_MARK}?",
-        f"less=spoken_day minute_unit? to hour|noon {_MARK}?",
+        f"less=round_minute to hour|noon {_MARK}?",
         f"less=minute minute_unit to hour|noon {_MARK}?",
         f"less=minute only_to hour|noon {_MARK}?",
         f"before_hour hour {_MARK}?",
-        "hour meridiem|period? plus minute=fraction",
-        f"hour meridiem|period? minus less=fraction",
         doubtful=True,
     ),
-    _rule("minutes to", "clock", "less=minute to hour", doubtful=True, needs="at"),
+    _rule(
+        "hour and fraction",
+        "clock",
+        "hour plus minute=fraction",
+        "hour minute=half_past",
+        "hour minus less=fraction",
+        doubtful=True,
+        settled_by=f"at {_A_DAY}",
+    ),
+    _rule(
+        "span of hours",
+        "clock",
+        "from hour range|dash last_hour=hour hour_mark",
+        "between hour and last_hour=hour hour_mark?",
+        doubtful=True,
+    ),
+    _rule("minutes to", "clock", "less=minute short_to hour", doubtful=True, needs="at"),
+    _rule(
+        "hour and spoken minutes",
+        "clock",
+        "hour ~dash? minute=spoken_minute minute_unit?",
+        "hour oh minute",
+        "hour plus minute=spoken_minute minute_unit?",
+        doubtful=True,
+        settled_by="at",
+        needs=_A_CLOCK,
+    ),
     _rule(
         "hour and minutes",
         "clock",
         "hour ~dot ~minute=mm",
-        "hour ~dash? minute=spoken_minute minute_unit?",
         "hour minute=mm",
-        "hour oh minute",
         f"hour meridiem? plus {_MINUTES}",
         f"hour minus {_LESS}",
         doubtful=True,
@@ -210,16 +259,16 @@ RULES = (
     _rule(
         "loose pair",
         "date",
-        "left=day ~dash|dot ~right=day",
         "day|spoken_day of month=month_number",
         "day=ordinal month=ordinal",
         "day=ordinal month=month_number ~ordinal_dot",
         "day ~ordinal_dot month=ordinal",
         doubtful=True,
         needs="weekday on",
-        loose=1,
     ),
-    _rule("bare day", "date", "day|spoken_day", doubtful=True, needs="weekday day_article", loose=1),
+    _rule("dashed pair", "date", "left=day ~dash|dot ~right=day", doubtful=True, needs="weekday on", loose=1),
+    _rule("bare day", "date", "day|spoken_day", doubtful=True, needs="day_article"),
+    _rule("day after a weekday", "date", "day|spoken_day", doubtful=True, follows="weekday", loose=1),
     _rule("bare hour", "clock", "hour", doubtful=True, needs=_A_CLOCK),
     _rule("day end", "clock", "day_end", needs=_A_DAY),
     _rule("end of today", "clock", "day_end=end_of_day"),
@@ -269,7 +318,7 @@ RULES = (
         "until a day",
         "until_day",
         "dash last_day=day|ordinal day_mark?",
-        "~dash ~last_day=day ~slash ~last_day=day",
+        "dash last_day=day ~slash ~last_day=day",
         follows="date",
     ),
     # Parts that qualify a date
@@ -277,7 +326,7 @@ RULES = (
         "year",
         "year",
         "in|year_word? year year_mark?",
-        "century plus? year=spoken_year year_mark?",
+        "century and? year=spoken_year year_mark?",
         "century oh year=spoken_year",
         "century decade=spoken_year year=spoken_year year_mark",
         "century=era year=count year_mark",
@@ -291,6 +340,7 @@ RULES = (
         "month shift",
         "month_shift",
         "month_shift=month_shift",
+        "any_month=any_month",
         "month_shift=which|nearest month_unit",
         "month_unit month_shift=which_after",
         needs="date",

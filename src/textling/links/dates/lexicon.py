@@ -19,6 +19,7 @@ ANCHOR_TAGS |= {"weekend", "offset", "day_end"}
 UNITS = {
     "second": ("seconds", 1),
     "minute": ("seconds", 60),
+    "quarter_hour": ("seconds", 900),
     "hour": ("seconds", 3600),
     "day": ("days", 1),
     "week": ("days", 7),
@@ -86,12 +87,13 @@ def _number_tags(number: int) -> Tags:
 
 def _spoken_tags(number: int) -> Tags:
     limits = {"spoken_day": (1, 31), "spoken_minute": (10, 59), "spoken_year": (0, 99)}
-    return _number_tags(number) | {tag: number for tag, (low, high) in limits.items() if low <= number <= high}
+    tags = _number_tags(number) | {tag: number for tag, (low, high) in limits.items() if low <= number <= high}
+    return tags | {"round_minute": number} if number in (5, 10, 20, 25) else tags
 
 
 def _digit_tags(digits: str) -> Tags:
     if len(digits) > 4:
-        return {}
+        return {"yyyymmdd": int(digits)} if len(digits) == 8 and digits.startswith(("19", "20")) else {}
     number = int(digits)
     if len(digits) > 2:
         tags: Tags = {"count": number} if number < 1000 else {}
@@ -99,6 +101,8 @@ def _digit_tags(digits: str) -> Tags:
             tags["year"] = number
         if number < 2400 and number % 100 < 60:
             tags["hhmm"] = number
+            if len(digits) == 4:
+                tags["padded"] = True
         return tags
     tags = _number_tags(number)
     if 1 <= number <= 31:
@@ -125,6 +129,7 @@ class Lexicon:
         cues = {name: words.split() for name, words in table["cues"].items()}
         self.direction_cues = dict.fromkeys(cues["forward"], 1) | dict.fromkeys(cues["back"], -1)
         self.daytime_cues = dict.fromkeys(cues["evening"], 1) | dict.fromkeys(cues["morning"], -1)
+        self.toward_words = frozenset(cues["toward"])
         self.small_words = frozenset(cues["small"])
         self.phrases: dict[tuple[str, ...], Tags] = {}
         self._add_words(read_table("shared"))
@@ -216,7 +221,8 @@ class Lexicon:
         for suffix in alternatives(numbers.get("ordinal_suffixes", "")):
             for digits, tags in SHORT_NUMBERS.items():
                 if "day" in tags:
-                    self.phrases.setdefault((digits, *WORD.findall(suffix)), {})["ordinal"] = tags["day"]
+                    ordinal = dict.fromkeys(("ordinal", "numeral_ordinal"), tags["day"])
+                    self.phrases.setdefault((digits, *WORD.findall(suffix)), {}).update(ordinal)
 
 
 @cache

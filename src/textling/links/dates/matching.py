@@ -91,8 +91,12 @@ def match(tokens: list[Token], first: int) -> list[Part]:
         if not reached:
             break
         states, previous_end = reached, end
+    if not found:
+        return []
     found.sort(key=_BY_PREFERENCE)
-    return [Part(RULES[rule], first, 1 - negated, path) for negated, rule, path in found]
+    parts = [Part(RULES[rule], first, 1 - negated, path) for negated, rule, path in found]
+    # A shorter distance would be a wrong one: "in an hour" is no reading of "in an hour and a half".
+    return [part for part in parts if part.rule.slot != "shift" or part.stop == parts[0].stop]
 
 
 def fields_of(part: Part, tokens: list[Token]) -> Fields:
@@ -107,6 +111,8 @@ def fields_of(part: Part, tokens: list[Token]) -> Fields:
         value = tags[tag]
         if field == "count":
             count = value
+        elif field == "yyyymmdd":
+            fields |= {"year": value // 10000, "month": value // 100 % 100, "day": value % 100}
         elif field == "tenths":
             count += value / 10 ** (tokens[index].end - tokens[index].start)
         elif field == "unit":
@@ -120,6 +126,8 @@ def fields_of(part: Part, tokens: list[Token]) -> Fields:
             fields["noon" if tag == "noon" and field == "hour" else field] = value
             if "with_daypart" in tags:
                 fields["daypart"] = tags["with_daypart"]
-            elif field == "hour" and "padded" in tags:
+            elif field in ("hour", "hhmm") and "padded" in tags:
                 fields["padded"] = True
+            elif field == "minute" and tag == "mm":
+                fields["digital"] = True
     return fields

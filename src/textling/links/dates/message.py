@@ -10,6 +10,7 @@ LETTER = "a-zªºß-öø-ӿ"
 # Scripts without spaces come out one character a word.
 WORD = re.compile(rf"""([{LETTER}]+|\d+|[^\s'’‘`´"\u200e\u200f]|\n)""")
 SENTENCE_ENDS = frozenset(".!?;\n。！？")
+COMMAS = frozenset(",，、")
 CUE_REACH = 12
 
 
@@ -29,12 +30,12 @@ class Message:
         return list(accumulate(map(len, self._pieces)))
 
     def nearest_cue(self, cues: Mapping[str, int], first: int, stop: int) -> int:
-        """The value of the closest cue before `words[first:stop]` in its sentence, else after it, else 0."""
+        """The value of the closest cue before `words[first:stop]` in its clause, else after it, else 0."""
         words = self.words
         for indices in self._sides(first, stop):
             for index in indices:
                 word = words[index]
-                if word in SENTENCE_ENDS:
+                if word in SENTENCE_ENDS or (word in COMMAS and index != stop):
                     break
                 # Chinese and Japanese cues are up to two characters, so two words.
                 cue = cues.get(word) or (index and cues.get(words[index - 1] + word))

@@ -1,35 +1,30 @@
 """Joins neighbouring parts into expressions, and makes links of those that hold up."""
 
-import re
 from collections.abc import Callable, Iterator
 from datetime import date
 
+from textling.links.dates.boundaries import is_blocked, is_glued, stands_clear, tidy_end
 from textling.links.dates.clock import moment
 from textling.links.dates.days import Setting
 from textling.links.dates.lexicon import Lexicon, Token
 from textling.links.dates.matching import Fields, Part, fields_of, match
-from textling.links.dates.message import LETTER, Message
+from textling.links.dates.message import Message
 from textling.links.dates.scorer import features
 from textling.links.link import Context, Link
 
 Judge = Callable[[list[str], int, int], float]
 """Takes a doubtful part's features and offsets, and gives the probability that it belongs to a date or time."""
 
+THRESHOLD = 0.5
 JOINERS = frozenset({"on", "of", "the", "comma", "dash", "open", "close", "joiner"})
 CLOCK_JOINERS = frozenset({"at", "about", "clock_joiner"})
+CLOCK_SLOTS = frozenset({"clock", "period", "daypart"})
+CONFIRMING_SLOTS = frozenset({"meridiem", "period", "zone", "until_marked"})
+LEAD_TAGS = frozenset({"at", "on", "day_article"})
 MAX_JOINERS = 3
-MAX_PARTS = 7
-CONFIRMING_SLOTS = frozenset({"meridiem", "period", "zone"})
-LEAD_TAGS = ("at", "on", "day_article")
-GREETED_TAGS = frozenset({"holiday", "weekday", "ordinal", "day"})
-DAY_RULES = frozenset({"day", "ordinal", "bare day", "bare hour"})
-UNSPACED = "\u3000"  # Chinese and Japanese lie above this
-
-# Digits that run on are a price, a version, an address or a reference number.
-NUMBER_BEFORE = re.compile(r"(?<=\d[.:/])|(?<=[$€£¥₹+*=])|(?<=[$€£¥₹] )|(?<=\d,)\d{2,3}(?![\d:/])")
-NUMBER_AFTER = re.compile(r"[.:/]\d|,\d{2,3}(?![\d:/])| ?[%％°]| ?[$€£¥₹](?! ?\d)|\*\d")
-GLUED_BEFORE = re.compile(rf"(?<=[{LETTER}\d_#])|(?<=@)\D|(?<=\d-)\d")
-GLUED_AFTER = re.compile(rf"[{LETTER}\d_]|(?<=\d)-\d|@[a-z]")
+# Far more than any real expression takes; it keeps the search short on text that is all numbers and date words.
+MAX_READINGS = 24
+LIST_GAP = 2
 
 
 class Reader:
@@ -38,58 +33,48 @@ class Reader:
     def __init__(self, message: Message, lexicon: Lexicon, tokens: list[Token], context: Context, judge: Judge) -> None:
         self.message, self.lexicon, self.tokens, self.context, self.judge = message, lexicon, tokens, context, judge
         self._parts: dict[int, list[Part]] = {}
+        self._readings = 0
         self._previous: tuple[int, date] | None = None
 
     def links(self) -> Iterator[Link]:
         """The stretch's links, in order."""
         index = 0
         while index < len(self.tokens):
-            self._parts.pop(index - 1, None)
+            found = None
             for part in self._parts_at(index):
+                self._readings = 0
                 if not part.rule.follows and (found := self._extend((part,), frozenset((part.rule.slot,)))):
-                    link, index = found
-                    yield link
+                    yield found[0]
                     break
-            else:
-                index += 1
+            stop = found[1] if found else index + 1
+            for passed in range(index, stop):
+                self._parts.pop(passed, None)
+            index = stop
 
     def _parts_at(self, index: int) -> list[Part]:
         parts = self._parts.get(index)
         if parts is None:
-            parts = match(self.tokens, index)
-            if parts:
-                parts = [part for part in parts if self._stands_clear(part)]
-            self._parts[index] = parts
+            tokens, lower = self.tokens, self.message.lower
+            parts = self._parts[index] = [part for part in match(tokens, index) if stands_clear(part, tokens, lower)]
         return parts
-
-    def _stands_clear(self, part: Part) -> bool:
-        """Whether a part's digits are whole numbers, and count nothing."""
-        text, tokens = self.message.lower, self.tokens
-        start, end = tokens[part.first].start, tokens[part.stop - 1].end
-        if text[start].isdecimal() and NUMBER_BEFORE.match(text, start):
-            return False
-        if text[end - 1].isdecimal() and NUMBER_AFTER.match(text, end):
-            return False
-        if part.stop == len(tokens) or "count" not in tokens[part.stop - 1].tags:
-            return True
-        following = tokens[part.stop].tags
-        open_ended = part.rule.doubtful or part.rule.slot.startswith("until")
-        return not (open_ended and ("measure" in following or ("unit" in following and part.rule.name != "colon")))
 
     def _extend(self, chain: tuple[Part, ...], slots: frozenset[str]) -> tuple[Link, int] | None:
         """The first link that starts with these parts, trying longer readings first, and the token after it."""
         tokens, last = self.tokens, chain[-1]
-        clock_only = False
-        reach = 0 if len(chain) == MAX_PARTS else 1 if last.rule.leads else MAX_JOINERS + 1
-        for index in range(last.stop, min(last.stop + reach, len(tokens))):
+        self._readings += 1
+        clock_only = paused = False
+        for index in range(last.stop, min(last.stop + 1 + (0 if last.rule.leads else MAX_JOINERS), len(tokens))):
             for part in self._parts_at(index):
                 rule = part.rule
-                if rule.slot in slots or (clock_only and rule.slot not in ("clock", "period", "daypart")):
+                if rule.slot in slots or (clock_only and rule.slot not in CLOCK_SLOTS):
+                    continue
+                if paused and not _joins_over_comma(last.rule.slot, rule.slot):
                     continue
                 if rule.follows and (index > last.stop or last.rule.slot not in rule.follows):
                     continue
-                if found := self._extend((*chain, part), slots | {rule.slot}):
+                if self._readings < MAX_READINGS and (found := self._extend((*chain, part), slots | {rule.slot})):
                     return found
+            paused = paused or "comma" in tokens[index].tags
             if JOINERS.isdisjoint(tokens[index].tags):
                 if CLOCK_JOINERS.isdisjoint(tokens[index].tags):
                     break
@@ -97,97 +82,73 @@ class Reader:
         return None if last.rule.leads else self._finish(chain, slots)
 
     def _finish(self, chain: tuple[Part, ...], slots: frozenset[str]) -> tuple[Link, int] | None:
+        """The link that exactly these parts make, if they make one."""
+        for part in chain:
+            if part.rule.needs and not self._has(part, slots, part.rule.needs):
+                return None
         tokens, message = self.tokens, self.message
-        for part in chain:
-            needs = part.rule.needs
-            if needs and needs.isdisjoint(slots) and not self._comes_after(part, needs):
-                return None
-        first, stop = chain[0].first, chain[-1].stop
-        start, end = tokens[first].start, tokens[stop - 1].end
-        if self._is_glued(start, end) or self._is_blocked(chain):
+        head, stop = tokens[chain[0].first], chain[-1].stop
+        start, end = head.start, tokens[stop - 1].end
+        if is_glued(message.lower, start, end) or is_blocked(chain, tokens):
             return None
-        fields: Fields = {}
-        for part in chain:
-            found = fields_of(part, tokens)
-            if part.rule.slot == "year" and "year" in fields:
-                return None
-            if part.path[-1][0] == "zone_code" and not self._written(part).isupper():
-                return None
-            fields |= found
-        score = self._score(chain, fields)
-        if score < 0.5:
+        fields = self._fields(chain)
+        if fields is None or (score := self._score(chain, slots, fields)) < THRESHOLD:
             return None
-        # "June 3rd or the 5th": a day without a month takes it from the date just before.
-        after = self._previous[1] if self._previous and first - self._previous[0] <= 2 else None
+        # In "June 3rd or the 5th", the second day is counted from the first.
+        listed = self._previous and chain[0].first - self._previous[0] <= LIST_GAP
+        after = self._previous[1] if self._previous and listed else None
         resolved = moment(
-            fields, Setting(self.context, message, self.lexicon, tokens[first].first, tokens[stop - 1].stop, after)
+            fields, Setting(self.context, message, self.lexicon, head.first, tokens[stop - 1].stop, after)
         )
         if resolved is None:
             return None
         value, day = resolved
         self._previous = (stop, day) if day else None
-        end = self._tidy_end(start, end)
+        end = tidy_end(message.text, start, end)
         return Link(start, end, message.text[start:end], "datetime", round(score, 3), value), stop
 
-    def _comes_after(self, part: Part, tags: frozenset[str]) -> bool:
-        # A slot's name is also the tag of its words, and those count only inside the expression.
-        return part.first > 0 and any(tag in tags and tag in self.tokens[part.first - 1].tags for tag in LEAD_TAGS)
-
-    def _written(self, part: Part) -> str:
-        return self.message.text[self.tokens[part.first].start : self.tokens[part.stop - 1].end]
-
-    def _is_glued(self, start: int, end: int) -> bool:
-        """Whether the expression is only a piece of a word, a handle or a code. Unspaced scripts touch anything."""
-        text = self.message.lower
-        return bool(
-            (text[start] < UNSPACED and GLUED_BEFORE.match(text, start))
-            or (text[end - 1] < UNSPACED and GLUED_AFTER.match(text, end))
-        )
-
-    def _is_blocked(self, chain: tuple[Part, ...]) -> bool:
-        """Whether the words around make a greeting of it ("happy Friday"), or a piece of an impossible date."""
-        tokens, first, stop = self.tokens, chain[0].first, chain[-1].stop
-        if first and "greeting" in tokens[first - 1].tags and chain[0].path[0][0] in GREETED_TAGS:
+    def _has(self, part: Part, slots: frozenset[str], company: frozenset[str]) -> bool:
+        """Whether `company` names one of the expression's slots, or a tag of the word before the part."""
+        if not company.isdisjoint(slots):
             return True
-        if first and "other_calendar" in tokens[first - 1].tags:
-            return True
-        if first and "month_mark" in tokens[first - 1].tags and chain[0].rule.slot == "date":
-            return True
-        if stop < len(tokens) and "greeting_after" in tokens[stop].tags:
-            return True
-        return chain[-1].rule.name in DAY_RULES and any(
-            "month" in token.tags for token in tokens[stop : stop + 2] if "?month" not in token.tags
-        )
+        return part.first > 0 and not (company & LEAD_TAGS).isdisjoint(self.tokens[part.first - 1].tags)
 
-    def _score(self, chain: tuple[Part, ...], fields: Fields) -> float:
+    def _fields(self, chain: tuple[Part, ...]) -> Fields | None:
+        fields: Fields = {}
+        for part in chain:
+            if part.rule.slot == "year" and "year" in fields:
+                return None
+            if part.rule.slot == "weekday" and ("day" in fields or "left" in fields):
+                fields["must_agree"] = True
+            last = self.tokens[part.stop - 1]
+            if part.path[-1][0] == "zone_code" and not self.message.text[last.start : last.end].isupper():
+                return None
+            fields |= fields_of(part, self.tokens)
+        return fields
+
+    def _score(self, chain: tuple[Part, ...], slots: frozenset[str], fields: Fields) -> float:
         """The probability of the expression's least likely part."""
         tokens, score = self.tokens, 1.0
-        for position, part in enumerate(chain):
-            marked = [
-                index for index, (tag, _) in enumerate(part.path, start=part.first) if f"?{tag}" in tokens[index].tags
-            ]
-            if not marked:
-                if not part.rule.doubtful:
-                    continue
-                following = chain[position + 1].rule.slot if position + 1 < len(chain) else ""
-                if part.rule.slot == "clock" and following in CONFIRMING_SLOTS and self._adjacent(chain, position):
-                    continue
-            described = features(self.message, self.lexicon, tokens, chain, part, marked, fields)
-            score = min(score, self.judge(described, tokens[part.first].start, tokens[part.stop - 1].end))
-            if score < 0.5:
-                break
+        for part in chain:
+            rule = part.rule
+            if "itself" in rule.settled_by or (rule.settled_by and self._has(part, slots, rule.settled_by)):
+                continue
+            marked = [index for index, (tag, _) in enumerate(part.path, part.first) if f"?{tag}" in tokens[index].tags]
+            if marked or (rule.doubtful and not _is_confirmed(part, chain)):
+                described = features(self.message, self.lexicon, tokens, chain, part, marked, fields)
+                score = min(score, self.judge(described, tokens[part.first].start, tokens[part.stop - 1].end))
+                if score < THRESHOLD:
+                    break
         return score
 
-    @staticmethod
-    def _adjacent(chain: tuple[Part, ...], position: int) -> bool:
-        return chain[position].stop == chain[position + 1].first
 
-    def _tidy_end(self, start: int, end: int) -> int:
-        """Leave out a full stop that may end the sentence, and take in a bracket that the expression opened."""
-        text = self.message.text
-        if text[end - 1] == "." and text.count(".", max(start, end - 5), end) == 1:
-            return end - 1
-        for opening, closing in ("()", "（）"):
-            if text.startswith(closing, end) and text.count(opening, start, end) > text.count(closing, start, end):
-                return end + 1
-        return end
+def _joins_over_comma(left: str, right: str) -> bool:
+    """Whether two slots join: "June 3, 2025" is one date, but the comma in "Friday, in an hour" parts two."""
+    return left == "date" if right == "year" else "shift" not in (left, right)
+
+
+def _is_confirmed(part: Part, chain: tuple[Part, ...]) -> bool:
+    """Whether a clock time is followed at once by a word such as "pm", which leaves no doubt."""
+    return part.rule.slot == "clock" and any(
+        other.first == part.stop and other.rule.slot in CONFIRMING_SLOTS for other in chain
+    )

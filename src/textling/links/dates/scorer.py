@@ -10,7 +10,8 @@ from textling.links.dates.matching import Fields, Part
 from textling.links.dates.message import SENTENCE_ENDS, Message
 
 WEIGHTS_FILE = Path(__file__).parent / "scorer.json"
-NEARBY_WORDS = 4
+NEARBY_WORDS = 5
+NOT_LATIN = "\u0370"
 # Tags that mean the same in every language, so that what is learned in one carries to the others.
 NEIGHBOUR_TAGS = ("idiom", "at", "on", "day_article", "duration", "the", "which", "of", "range", "or", "dash", "comma")
 NEIGHBOUR_TAGS += ("measure", "unit", "weekday", "month", "count")
@@ -48,17 +49,20 @@ def features(
     local = f"{name}/{language}"
     described = [
         name,
-        local,
+        f"{name} {language}",
         f"{name} shape {shape} {digits}",
         f"before {kind_before}",
         f"after {kind_after}",
         f"{name} before {kind_before}",
         f"{name} after {kind_after}",
         f"{name} between {kind_before} {kind_after}",
+        f"{name} {language} before {kind_before}",
+        f"{part.rule.slot} {language} after {kind_after}",
         f"{local} < {before}",
         f"{local} > {after}",
-        f"{language} < {before}",
-        f"{language} > {after}",
+        f"any/{language} ending {after[-1] if kind_after == 'word' else ''}",
+        f"any/{language} < {before}",
+        f"any/{language} > {after}",
         f"{local} << {words[first - 2] if first > 1 else '^'} {before}",
         f"{local} >> {after} {words[stop + 1] if stop + 1 < len(words) else '$'}",
         f"{local} = {' '.join(words[first:stop])}",
@@ -76,7 +80,7 @@ def features(
         case = "title" if written.istitle() and before not in SENTENCE_ENDS and first else "plain"
         described += (
             f"word {language} {written.lower().rstrip('.')}",
-            f"{local} {case}",
+            f"{name} {language} {case}",
             f"{name} dot {written[-1] == '.'}",
         )
     for word in words[max(first - NEARBY_WORDS, 0) : first] + words[stop : stop + NEARBY_WORDS]:
@@ -95,7 +99,9 @@ def _kind(word: str, token: Token | None, lexicon: Lexicon) -> str:
         return "small"
     if word.isdecimal():
         return "count"
-    return "word" if word.isalpha() else "mark" if word in "/&+*=:#<>" else "edge"
+    if word.isalpha():
+        return "word" if word < NOT_LATIN else "other script"
+    return "mark" if word in "/&+*=:#<>" else "edge"
 
 
 def _kind_of_value(part: Part, fields: Fields) -> str:

@@ -1,0 +1,73 @@
+"""Checks on what surrounds a match: digits that run on, words that it is only a piece of, greetings."""
+
+import re
+
+from textling.links.dates.lexicon import Token
+from textling.links.dates.matching import Part
+from textling.links.dates.message import LETTER
+
+# Digits that run on are a price, a version, an address or a reference number.
+NUMBER_BEFORE = re.compile(r"(?<=\d[.:/])|(?<=[$€£¥₹+*=])|(?<=[$€£¥₹] )|(?<=\d,)\d{2,3}(?![\d:/])")
+NUMBER_AFTER = re.compile(r"[.:/]\d|,\d{2,3}(?![\d:/])| ?[%％°]| ?[$€£¥₹](?! ?\d)|\*\d")
+GLUED_BEFORE = re.compile(rf"(?<=[{LETTER}\d_#])|(?<=@)\D|(?<=\d-)\d")
+GLUED_AFTER = re.compile(rf"[{LETTER}\d_]|(?<=\d)-\d|@[a-z]")
+UNSPACED = "\u3000"  # Chinese and Japanese lie above this, and may touch anything
+GREETED_TAGS = frozenset({"holiday", "weekday", "ordinal"})
+LONE_DAY_RULES = frozenset({"day", "numbered day", "ordinal", "bare day", "day after a weekday"})
+DAY_SLOTS = frozenset({"date", "until_day", "year"})
+BRACKETS = ("()", "（）")
+
+
+def stands_clear(part: Part, tokens: list[Token], lower: str) -> bool:
+    """Whether the numbers at a part's edges are whole, and count nothing: not "$5.30", nor "at 5 stars"."""
+    last = tokens[part.stop - 1]
+    start, end = tokens[part.first].start, last.end
+    if lower[start].isdecimal() and NUMBER_BEFORE.match(lower, start):
+        return False
+    if lower[end - 1].isdecimal() and NUMBER_AFTER.match(lower, end):
+        return False
+    if part.stop == len(tokens):
+        return True
+    following = tokens[part.stop].tags
+    if "hour" in last.tags and part.rule.slot in DAY_SLOTS and ("meridiem" in following or "oclock" in following):
+        return False
+    if not (part.rule.doubtful or part.rule.slot == "until"):
+        return True
+    if "count" in last.tags:
+        return "measure" not in following and ("unit" not in following or part.rule.name == "colon")
+    return not ("unit" in last.tags and "measure" in following and part.rule.slot == "clock")
+
+
+def is_glued(lower: str, start: int, end: int) -> bool:
+    """Whether a span is only a piece of a word, a handle, a hashtag or a code."""
+    return bool(
+        (lower[start] < UNSPACED and GLUED_BEFORE.match(lower, start))
+        or (lower[end - 1] < UNSPACED and GLUED_AFTER.match(lower, end))
+    )
+
+
+def is_blocked(chain: tuple[Part, ...], tokens: list[Token]) -> bool:
+    """Whether the words around make the parts a greeting ("happy Friday"), or a piece of a date that we cannot give."""
+    head, tail = chain[0], chain[-1]
+    before = tokens[head.first - 1].tags if head.first else {}
+    after = [token.tags for token in tokens[tail.stop : tail.stop + 2]]
+    if "other_calendar" in before or (after and "greeting_after" in after[0]):
+        return True
+    if "greeting" in before and head.path[0][0] in GREETED_TAGS:
+        return True
+    # The day of an impossible date, such as "the 31st of February", must not become a date on its own.
+    if head.rule.name in LONE_DAY_RULES and ("month_mark" in before or "month" in before):
+        return True
+    if tail.rule.name not in LONE_DAY_RULES or not after:
+        return False
+    return "month" in after[-1] if "of" in after[0] else "month" in after[0] and "?month" not in after[0]
+
+
+def tidy_end(text: str, start: int, end: int) -> int:
+    """Leave out a full stop that may end the sentence, and take in a bracket that the span opened."""
+    if text[end - 1] == "." and text.count(".", max(start, end - 6), end) == 1:
+        return end - 1
+    for opening, closing in BRACKETS:
+        if text.startswith(closing, end) and text.count(opening, start, end) > text.count(closing, start, end):
+            return end + 1
+    return end
