@@ -1,0 +1,44 @@
+"""`textling eval reply`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from textling.app.console import JsonOption, ModelOption, show_tables
+from textling.errors import TextlingError, require_extra
+
+
+def eval_reply(
+    files: Annotated[list[Path] | None, typer.Argument(help="Held-out conversations: JSON Lines or CSV.")] = None,
+    data: Annotated[Path | None, typer.Option(help="The folder of the public corpora, instead of files.")] = None,
+    split: Annotated[str, typer.Option(help="Which split of --data: valid or test.")] = "valid",
+    candidates: Annotated[
+        list[Path] | None,
+        typer.Option(help="Conversations whose replies BLEU retrieves from. Default: the training split of --data."),
+    ] = None,
+    bleu: Annotated[bool, typer.Option(help="Score BLEU, which encodes every candidate.")] = True,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a reply model: P@1,100, average BLEU and emotion accuracy."""
+    require_extra("train", "sklearn", "sacrebleu")
+    from textling.evaluation.reply import evaluate
+    from textling.evaluation.reply_data import empathetic_file, listener_pairs, read_conversations
+    from textling.reply.bank import OWN_BANK, WRITTEN_BANK, Bank
+    from textling.reply.model import ReplyModel
+    from textling.runtime.folder import ModelFolder
+
+    if bool(files) == (data is not None):
+        raise TextlingError("Give either conversation files, or --data with the folder of the public corpora.")
+    if data is not None:
+        if (held_out := empathetic_file(data, split)) is None:
+            raise TextlingError(f"{data} holds neither dialogue/empathetic/{split}.jsonl.gz nor {split}.csv.")
+        files, train = [held_out], empathetic_file(data, "train")
+        candidates = candidates or ([train] if train else None)
+    folder, pool = ModelFolder(model, "reply"), []
+    if bleu and candidates:
+        pool = [reply for _, reply in listener_pairs(read_conversations(candidates))]
+    elif bleu:
+        pool = Bank.load(folder.file(OWN_BANK if OWN_BANK in folder else WRITTEN_BANK)).texts
+    show_tables(evaluate(ReplyModel(folder), read_conversations(files or ()), pool), as_json)

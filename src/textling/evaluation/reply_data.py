@@ -1,0 +1,116 @@
+"""Reads conversations: JSON Lines, and EmpatheticDialogues' official CSV files."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from textling.errors import TextlingError
+from textling.reply.tokens import CONTEXT_TURNS
+from textling.text.files import StrPath, column_key, data_files, file_kind, read_lines, read_records
+
+_OFFICIAL_HEADER = "conv_id,utterance_idx,context,prompt,speaker_idx,utterance,selfeval"
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """Turns that alternate between two people. The first speaks; the second listens and replies."""
+
+    turns: tuple[str, ...]
+    emotion: str | None = None
+    """The speaker's fine emotion."""
+    situation: str | None = None
+    """The speaker's own summary, which the listener never saw."""
+
+    @property
+    def emotional_text(self) -> str:
+        """The text that `emotion` describes."""
+        return self.situation or self.turns[0]
+
+
+def listener_pairs(conversations: Iterable[Conversation]) -> list[tuple[tuple[str, ...], str]]:
+    """Each of the listener's turns, after its context."""
+    return [
+        (talk.turns[max(0, index - CONTEXT_TURNS) : index], talk.turns[index])
+        for talk in conversations
+        for index in range(1, len(talk.turns), 2)
+    ]
+
+
+def empathetic_file(folder: Path, split: str) -> Path | None:
+    """A split of EmpatheticDialogues, if `folder` is a data folder or holds the official files."""
+    candidates = (folder / "dialogue" / "empathetic" / f"{split}.jsonl.gz", folder / f"{split}.csv")
+    return next((path for path in candidates if path.is_file()), None)
+
+
+def read_conversations(paths: Iterable[StrPath]) -> list[Conversation]:
+    """The conversations of files, or of the files in folders."""
+    conversations: list[Conversation] = []
+    for path in data_files(paths):
+        kind = file_kind(path)
+        if kind == "text":
+            raise TextlingError(
+                f'{path} is plain text. Give conversations as JSON Lines, each line {{"turns": [...]}}.'
+            )
+        conversations += _from_csv(path) if kind == "csv" else _from_json_lines(path)
+    return conversations
+
+
+def conversation_of(record: dict[str, Any], where: str) -> Conversation:
+    """A JSON object as a conversation. Turns that name their speaker are joined while the speaker stays the same."""
+    turns = record["turns"]
+    if not isinstance(turns, list) or not all(isinstance(_text_of(turn), str) for turn in turns):
+        raise TextlingError(f'{where}: "turns" must be a list of strings, or of objects with "speaker" and "text".')
+    spoken = [
+        (turn.get("speaker", place % 2) if isinstance(turn, dict) else place % 2, _text_of(turn))
+        for place, turn in enumerate(turns)
+    ]
+    emotion, situation = (record.get(name) for name in ("emotion", "situation"))
+    return Conversation(
+        _alternating(spoken),
+        emotion.strip().lower() or None if isinstance(emotion, str) else None,
+        situation if isinstance(situation, str) else None,
+    )
+
+
+def _text_of(turn: Any) -> Any:
+    return turn.get("text") if isinstance(turn, dict) else turn
+
+
+def _alternating(spoken: Iterable[tuple[object, str]]) -> tuple[str, ...]:
+    runs = groupby((turn for turn in spoken if turn[1].strip()), key=lambda turn: turn[0])
+    return tuple(" ".join(text.strip() for _, text in run) for _, run in runs)
+
+
+def _from_json_lines(path: Path) -> Iterator[Conversation]:
+    for number, record in enumerate(read_records(path, ["turns"]), 1):
+        if (talk := conversation_of(record, f"{path}, conversation {number}")).turns:
+            yield talk
+
+
+def _from_csv(path: Path) -> Iterator[Conversation]:
+    """A row for each turn, in order, with the columns conv_id and utterance."""
+    rows_of: dict[str, list[dict[str, str]]] = {}
+    for row in _csv_rows(path):
+        row = {name: value.replace("_comma_", ",") for name, value in row.items()}
+        rows_of.setdefault(row["conv_id"], []).append(row)
+    for rows in rows_of.values():
+        spoken = [(row.get("speaker", place % 2), row["utterance"]) for place, row in enumerate(rows)]
+        if turns := _alternating(spoken):
+            yield Conversation(turns, rows[0].get("context") or None, rows[0].get("prompt") or None)
+
+
+def _csv_rows(path: Path) -> Iterator[dict[str, str]]:
+    lines = read_lines(path)
+    if not column_key(next(lines, "")).startswith(_OFFICIAL_HEADER):
+        yield from read_records(path, ["utterance", "conv_id"])
+        return
+    # The official files escape commas and nothing else: their quotation marks are text, and some rows run on.
+    names = _OFFICIAL_HEADER.split(",")
+    for number, line in enumerate(lines, 2):
+        cells = line.rstrip("\r\n").split(",")
+        if len(cells) >= len(names):
+            yield dict(zip(names, cells, strict=False))
+        elif any(cells):
+            raise TextlingError(f"{path}, line {number}: it has too few cells. Mend or remove that line.")

@@ -1,0 +1,140 @@
+"""The default choice of replies: those that suit the situation, differ in intent, and are tactful.
+
+A reply's score is its cosine with the conversation, plus how well its intent suits the likely situations. An
+intent that suits several of them gathers weight from each, so an unsure model falls back on general replies.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textling.reply.bank import WRITTEN_BANK, Bank
+from textling.reply.intents import INTENTS, TONES, Intents
+from textling.reply.model import Floats, Reading, ReplyModel
+from textling.reply.results import Reply
+from textling.text.emoji_forms import EMOJI
+
+_CHEERFUL, _SYMPATHETIC = TONES.index("cheerful"), TONES.index("sympathetic")
+_BAD = 1
+_SHORTLIST_PER_REPLY = 30
+_SAME_MEANING = 0.9
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """A recipe's [choice] table, which the model's manifest repeats."""
+
+    written_weight: float
+    """What a perfectly suited intent adds to a written reply's cosine."""
+    own_weight: float
+    """The same for a user's replies, which the situations say less about."""
+    least_suited: float
+    """With no intent suited this well, no written reply fits."""
+    least_own_score: float
+    """A user's reply that scores less does not fit."""
+    repeated_act: float
+    """The share of its weight that an intent loses when a chosen reply already does the same kind of thing."""
+    tact: float
+    """The chance of bad news that rules out cheer; and of good news, pity."""
+    emoji: float
+    """How well an intent must suit for its emoji to be added."""
+    carry_over: float
+    """How far earlier bad news counts when the last message says little."""
+
+
+class Chooser:
+    """Chooses among the written replies, or among a user's `own`."""
+
+    def __init__(self, model: ReplyModel, own: Bank | None) -> None:
+        self._model = model
+        self._limits = limits = Thresholds(**model.folder.settings["choice"])
+        self._intents = intents = Intents(model.folder.json(INTENTS))
+        written = Bank.load(model.folder.file(WRITTEN_BANK))
+        self._own = own is not None
+        self._texts, self._vectors = (own or written).texts, (own or written).vectors()
+        if own is None:
+            self._intent_of, self._tones = intents.of_written, intents.tones[intents.of_written]
+            self._likeness: Floats = np.ones(len(self._texts), np.float32)
+        else:
+            self._intent_of, self._likeness, self._tones = intents.resemble(self._vectors, written.vectors())
+        self._weights = self._likeness * (limits.own_weight if self._own else limits.written_weight)
+        act_of = np.array(intents.acts)[self._intent_of]
+        self._answers = [np.flatnonzero((act_of == act) & (self._likeness > 0.5)) for act in ("yes", "no")]
+        self._gentle = {
+            e for tone, some in zip(intents.tones, intents.emoji, strict=True) if tone == _SYMPATHETIC for e in some
+        }
+
+    def choose(self, reading: Reading, earlier: int | None, k: int, emoji: bool) -> list[Reply]:
+        """At most `k` replies. `earlier` is the reading's row for the other person's previous message."""
+        limits, intents = self._limits, self._intents
+        situations, sombre = self._situations(reading["situation"], earlier)
+        good, bad, _ = situations @ intents.moods
+        suited = situations @ intents.suits
+        if not self._own and suited.max() < limits.least_suited:
+            return []
+
+        bonus = self._weights * suited[self._intent_of]
+        scores = self._vectors @ reading["context"][0] + bonus
+        if bad >= limits.tact or (sombre and good < 0.5):
+            scores[self._tones == _CHEERFUL] = -np.inf
+        if good >= limits.tact and bad < 2 * good:
+            scores[self._tones == _SYMPATHETIC] = -np.inf
+        if self._own:
+            scores[scores < limits.least_own_score] = -np.inf
+        chosen = self._varied(scores, bonus, k, both_answers=bool(situations @ intents.yes_no >= 0.5))
+
+        emotion, replies = self._model.emotion_of(reading).label, list[Reply]()
+        for index in chosen:
+            intent, likeness = self._intent_of[index], self._likeness[index]
+            sure = emoji and likeness * suited[intent] >= limits.emoji
+            mark = self._emoji(index, sombre or bad >= limits.tact / 2, replies) if sure else None
+            act = intents.acts[intent] if likeness > 0.5 else None
+            replies.append(Reply(self._texts[index], mark, emotion, float(scores[index]), act))
+        return replies
+
+    def _situations(self, log_chances: Floats, earlier: int | None) -> tuple[Floats, bool]:
+        """The chance of each situation, and whether the previous message brought bad news."""
+        last = np.exp(log_chances[0])
+        if earlier is None:
+            return last, False
+        bad_before = np.exp(log_chances[earlier]) * self._intents.moods[:, _BAD]
+        # "He was fourteen" says little alone; "but I passed the other one!" speaks for itself.
+        good = (last @ self._intents.moods)[0]
+        mixed = last + self._limits.carry_over * (1 - last.max()) * (1 - good) * bad_before
+        return mixed / mixed.sum(), bool(bad_before.sum() >= 0.5 and good < 0.5)
+
+    def _varied(self, scores: Floats, bonus: Floats, k: int, both_answers: bool) -> list[int]:
+        """Take the best reply, strike out those like it, and repeat."""
+        size = min(len(scores), _SHORTLIST_PER_REPLY * k)
+        shortlist = np.sort(np.argpartition(-scores, size - 1)[:size])
+        answers = [some[scores[some].argmax()] for some in self._answers if both_answers and k > 1 and len(some)]
+        waiting = [int(index) for index in answers if scores[index] > -np.inf]
+        left, acts = scores[shortlist], np.array([self._intents.acts[i] for i in self._intent_of[shortlist]])
+        chosen: list[int] = []
+        while len(chosen) < k:
+            if waiting:
+                index = max(waiting, key=scores.__getitem__)
+                waiting.remove(index)
+            elif left.max() > -np.inf:
+                index = int(shortlist[left.argmax()])
+            else:
+                break
+            chosen.append(index)
+            left -= self._limits.repeated_act * bonus[shortlist] * (acts == self._intents.acts[self._intent_of[index]])
+            left[self._alike(shortlist, index)] = -np.inf
+        return sorted(chosen, key=scores.__getitem__, reverse=True)
+
+    def _alike(self, shortlist: NDArray[np.intp], index: int) -> NDArray[np.bool_]:
+        same_intent = self._intent_of[shortlist] == self._intent_of[index]
+        both_typical = np.minimum(self._likeness[shortlist], self._likeness[index]) == 1
+        same_meaning = self._vectors[shortlist] @ self._vectors[index] >= _SAME_MEANING
+        return np.asarray(same_meaning | (same_intent & both_typical))
+
+    def _emoji(self, index: int, gently: bool, earlier: list[Reply]) -> str | None:
+        """The first of the intent's emoji that suits the mood and that no earlier suggestion has."""
+        if EMOJI.search(self._texts[index]):
+            return None
+        taken = {reply.emoji for reply in earlier}
+        options = self._intents.emoji[self._intent_of[index]]
+        return next((e for e in options if e not in taken and (e in self._gentle or not gently)), None)

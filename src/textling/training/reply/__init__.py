@@ -1,0 +1,1 @@
+"""Networks and data recipes for replies."""

@@ -1,0 +1,173 @@
+"""Transformer encoders over packed rows, in which several texts share a row and no time goes on padding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+_SHORTEST_ROW = 64
+_BLOCKED = -1e4
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The sizes of an `Encoder`."""
+
+    vocabulary: int
+    embedding: int
+    width: int
+    heads: int
+    layers: int
+    feed_forward: int
+    positions: int
+    dropout: float = 0.0
+
+
+def pack(texts: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, ...]:
+    """(ids, positions, owners), each [rows, length]. `owners` numbers the texts, and is -1 in unused places."""
+    length = max(_SHORTEST_ROW, *map(len, texts))
+    grid = np.zeros((3, len(texts), length), np.int64)
+    grid[2] = -1
+    filled: list[int] = []
+    for owner in sorted(range(len(texts)), key=lambda index: -len(texts[index])):
+        size = len(texts[owner])
+        row = next((row for row, used in enumerate(filled) if used + size <= length), len(filled))
+        if row == len(filled):
+            filled.append(0)
+        grid[:, row, filled[row] : filled[row] + size] = texts[owner], range(size), [owner] * size
+        filled[row] += size
+    return tuple(torch.from_numpy(grid[:, : len(filled)].copy()).to(device))
+
+
+def attention_bias(owners: Tensor) -> Tensor:
+    """[rows, 1, length, length]: keeps each token's attention inside its own text."""
+    return (owners[:, None, :, None] != owners[:, None, None, :]).float() * _BLOCKED
+
+
+class Layer(nn.Module):
+    """One BERT layer."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.heads = shape.heads
+        self.attend = nn.Linear(shape.width, 3 * shape.width)
+        self.mix = nn.Linear(shape.width, shape.width)
+        self.attention_norm = nn.LayerNorm(shape.width, eps=1e-12)
+        self.expand = nn.Linear(shape.width, shape.feed_forward)
+        self.contract = nn.Linear(shape.feed_forward, shape.width)
+        self.output_norm = nn.LayerNorm(shape.width, eps=1e-12)
+        self.dropout = nn.Dropout(shape.dropout)
+
+    def attention(self, states: Tensor, bias: Tensor) -> Tensor:
+        """The first half of the layer."""
+        query, key, value = self.attend(states).unflatten(-1, (3 * self.heads, -1)).transpose(1, 2).chunk(3, dim=1)
+        weights = torch.softmax(query @ key.transpose(2, 3) * query.shape[-1] ** -0.5 + bias, dim=-1)
+        attended = (weights @ value).transpose(1, 2).flatten(2)
+        result: Tensor = self.attention_norm(states + self.dropout(self.mix(attended)))
+        return result
+
+    def forward(self, states: Tensor, bias: Tensor) -> Tensor:
+        states = self.attention(states, bias)
+        result: Tensor = self.output_norm(states + self.dropout(self.contract(functional.gelu(self.expand(states)))))
+        return result
+
+
+class Encoder(nn.Module):
+    """BERT's architecture, with word vectors that may be narrower than the layers."""
+
+    packed = True
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape, self.width = shape, shape.width
+        self.words = nn.Embedding(shape.vocabulary, shape.embedding)
+        self.widen = nn.Linear(shape.embedding, shape.width) if shape.embedding != shape.width else nn.Identity()
+        self.places = nn.Embedding(shape.positions, shape.width)
+        self.norm = nn.LayerNorm(shape.width, eps=1e-12)
+        self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
+        for table in (self.words, self.places):
+            nn.init.normal_(table.weight, std=0.02)
+
+    def embed(self, ids: Tensor, positions: Tensor) -> Tensor:
+        """What the first layer reads."""
+        states: Tensor = self.norm(self.widen(self.words(ids)) + self.places(positions))
+        return states
+
+    def forward(self, ids: Tensor, positions: Tensor, owners: Tensor) -> Tensor:
+        states, bias = self.embed(ids, positions), attention_bias(owners)
+        for layer in self.layers:
+            states = layer(states, bias)
+        return states
+
+    def freeze(self, layers: int) -> None:
+        """Stop the embeddings and the lowest `layers` from learning, which spares their backward pass."""
+        for part in (self.words, self.widen, self.places, self.norm, *list(self.layers)[:layers]):
+            part.requires_grad_(False)
+
+
+class OtherEncoder(nn.Module):
+    """Any other encoder of transformers, such as RoBERTa or MPNet, with a row for each text."""
+
+    packed = False
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model, self.width = model, int(model.config.hidden_size)
+
+    @property
+    def words(self) -> nn.Embedding:
+        """The word vectors."""
+        table: nn.Embedding = self.model.get_input_embeddings()
+        return table
+
+    def forward(self, ids: Tensor, positions: Tensor, owners: Tensor) -> Tensor:
+        states: Tensor = self.model(input_ids=ids, attention_mask=(owners >= 0).long()).last_hidden_state
+        return states
+
+    def freeze(self, layers: int) -> None:
+        """As `Encoder.freeze`."""
+        for name, parameter in self.model.named_parameters():
+            number = next((int(part) for part in name.split(".") if part.isdigit()), layers)
+            if name.startswith("embeddings.") or number < layers:
+                parameter.requires_grad_(False)
+
+
+AnyEncoder = Encoder | OtherEncoder
+
+
+def from_pretrained(model: Any, positions: int) -> AnyEncoder:
+    """An encoder that computes what a transformers model does."""
+    if model.config.model_type == "bert" and model.config.hidden_act == "gelu":
+        return _from_bert(model, positions)
+    return OtherEncoder(model)
+
+
+def _from_bert(model: Any, positions: int) -> Encoder:
+    config, weights = model.config, model.state_dict()
+    sizes = config.hidden_size, config.num_attention_heads, config.num_hidden_layers, config.intermediate_size
+    encoder = Encoder(Shape(config.vocab_size, config.hidden_size, *sizes, positions))
+    places = weights["embeddings.position_embeddings.weight"][:positions]
+    state = {
+        "words.weight": weights["embeddings.word_embeddings.weight"],
+        "places.weight": places + weights["embeddings.token_type_embeddings.weight"][0],
+    }
+    sources = {
+        "attend": ["attention.self.query", "attention.self.key", "attention.self.value"],
+        "mix": ["attention.output.dense"],
+        "attention_norm": ["attention.output.LayerNorm"],
+        "expand": ["intermediate.dense"],
+        "contract": ["output.dense"],
+        "output_norm": ["output.LayerNorm"],
+    }
+    for kind in ("weight", "bias"):
+        state[f"norm.{kind}"] = weights[f"embeddings.LayerNorm.{kind}"]
+        for index in range(config.num_hidden_layers):
+            for name, parts in sources.items():
+                tensors = [weights[f"encoder.layer.{index}.{part}.{kind}"] for part in parts]
+                state[f"layers.{index}.{name}.{kind}"] = torch.cat(tensors)
+    encoder.load_state_dict(state)
+    return encoder

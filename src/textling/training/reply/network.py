@@ -1,0 +1,113 @@
+"""The dual encoders: conversations and replies become vectors, whose dot product ranks the replies."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from textling.reply.tokens import CONTEXT_TURNS, graph_inputs
+from textling.training.reply.encoder import AnyEncoder, pack
+
+_HEAD_RATE = 8.0
+
+
+def mean_by_owner(states: Tensor, owners: Tensor, count: int) -> Tensor:
+    """[count, width]: the mean of each text's token states; zero for a text that is absent."""
+    members = (owners.flatten()[None] == torch.arange(count, device=owners.device)[:, None]).float()
+    return (members / members.sum(1, keepdim=True).clamp(min=1)) @ states.flatten(0, 1)
+
+
+def lay_out(encoder: AnyEncoder, texts: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, ...]:
+    """(ids, positions, owners) for any number of texts, in the layout that `encoder` reads."""
+    if encoder.packed:
+        return pack(texts, device)
+    return tuple(torch.from_numpy(array).to(device) for array in graph_inputs(texts, packed=False).values())
+
+
+def correction(inputs: int, width: int) -> nn.Sequential:
+    """A small network that starts at zero, so that a pretrained encoder's geometry is the starting point."""
+    last = nn.Linear(width, width)
+    nn.init.zeros_(last.weight)
+    nn.init.zeros_(last.bias)
+    return nn.Sequential(nn.Linear(inputs, width), nn.GELU(), nn.Dropout(0.1), last)
+
+
+def learn_faster(module: nn.Module, factor: float = _HEAD_RATE) -> None:
+    """New parts need a higher rate than pretrained ones."""
+    for parameter in module.parameters():
+        parameter.rate_scale = factor  # type: ignore[attr-defined]
+
+
+class DualEncoder(nn.Module):
+    """Each turn is encoded alone, and a head joins the turns of a conversation.
+
+    So in training one pass over a conversation serves all of its (context, reply) pairs, and in use the
+    vector of the last message owes nothing to older ones.
+    """
+
+    def __init__(self, encoder: AnyEncoder, emotions: int) -> None:
+        super().__init__()
+        self.encoder = encoder
+        width = encoder.width
+        self.recency = nn.Parameter(torch.tensor([1.0, 0.4, 0.4, 0.2]))
+        self.context_head = correction(3 * width, width)
+        self.reply_head = correction(width, width)
+        self.emotion_head = nn.Linear(width, emotions)
+        for head in (self.context_head, self.reply_head, self.emotion_head):
+            learn_faster(head)
+        self.recency.rate_scale = 30.0  # type: ignore[attr-defined]
+
+    def pool(self, states: Tensor, owners: Tensor, count: int) -> Tensor:
+        """[count, width]: each text's vector, with entries of about unit size."""
+        return functional.normalize(mean_by_owner(states, owners, count), dim=-1) * math.sqrt(self.encoder.width)
+
+    def read(self, texts: Sequence[Sequence[int]], device: torch.device) -> Tensor:
+        """[texts, width], from token ids."""
+        ids, positions, owners = lay_out(self.encoder, texts, device)
+        return self.pool(self.encoder(ids, positions, owners), owners, len(texts))
+
+    def context(self, turns: Tensor) -> Tensor:
+        """[conversations, width] from [conversations, 4, width], newest turn first and absent ones zero."""
+        parts = torch.cat([turns[:, 0], turns[:, 1], turns[:, 2] + 0.5 * turns[:, 3]], dim=-1)
+        return functional.normalize(self.recency @ turns + self.context_head(parts), dim=-1)
+
+    def reply(self, texts: Tensor) -> Tensor:
+        """[replies, width]."""
+        return functional.normalize(texts + self.reply_head(texts), dim=-1)
+
+    def recent_turns(self, ids: Tensor, positions: Tensor, owners: Tensor) -> Tensor:
+        """[4, width], from a graph's inputs."""
+        return self.pool(self.encoder(ids, positions, owners), owners, CONTEXT_TURNS)
+
+    def forward(self, ids: Tensor, positions: Tensor, owners: Tensor) -> tuple[Tensor, Tensor]:
+        turns = self.recent_turns(ids, positions, owners)
+        return self.context(turns[None]), self.reply(turns)
+
+
+class Tower(nn.Module):
+    """One side of the paper's dual encoder: a text's mean state, projected."""
+
+    def __init__(self, encoder: AnyEncoder, width: int) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.project = nn.Linear(encoder.width, width)
+
+    def read(self, texts: Sequence[Sequence[int]], device: torch.device) -> Tensor:
+        """[texts, width], from token ids."""
+        return self.forward(*lay_out(self.encoder, texts, device), count=len(texts))
+
+    def forward(self, ids: Tensor, positions: Tensor, owners: Tensor, *, count: int = 1) -> Tensor:
+        vectors: Tensor = self.project(mean_by_owner(self.encoder(ids, positions, owners), owners, count))
+        return vectors
+
+
+class TwoTowers(nn.Module):
+    """The paper's dual encoder: one tower reads a context as a single text, and another reads a reply."""
+
+    def __init__(self, context: AnyEncoder, reply: AnyEncoder, width: int) -> None:
+        super().__init__()
+        self.context, self.reply = Tower(context, width), Tower(reply, width)
+        # Towers that start alike score alike texts highly from the first step.
+        self.reply.project.load_state_dict(self.context.project.state_dict())
