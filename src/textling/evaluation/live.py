@@ -96,10 +96,9 @@ class LiveReport:
 
         variants = self.usage.variants
         figure = Figure(figsize=(13, 1.5 + 0.5 * len(variants)), dpi=130, layout="constrained")
+        panels = figure.subplots(1, len(METRICS), sharey=True, gridspec_kw={"wspace": 0.1})
         figure.suptitle(f"{self.usage.experiment}: 95% intervals over users", x=0.005, ha="left", parse_math=False)
-        for column, (metric, axes) in enumerate(
-            zip(METRICS, figure.subplots(1, len(METRICS), sharey=True), strict=True)
-        ):
+        for column, (metric, axes) in enumerate(zip(METRICS, panels, strict=True)):
             for row, (value, low, high) in enumerate(self.estimates[:, column]):
                 colour = "#5546e8" if row else "#6f7285"
                 axes.plot([low, high], [row, row], color=colour, linewidth=5, alpha=0.3, solid_capstyle="butt")

@@ -16,6 +16,7 @@ MAKE_A_TOKEN = (
     'Set TEXTLING_TOKEN to a secret such as the output of: python -c "import secrets; print(secrets.token_hex())"'
 )
 
+_MOST_DISCARDED = 100_000_000
 _TOKEN = re.compile(r"[!-~]{16,}")
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[a-z0-9._\[\]:-]+")
 _HOST = re.compile(rb"(?:\[([0-9a-f:.]+)\]|([a-z0-9.-]+))(?::[0-9]+)?")
@@ -139,6 +140,8 @@ class Gate:
             body += message.get("body", b"")
             more, too_large = message.get("more_body", False), len(body) > limit
         if too_large:
+            if more and headers.get(b"connection", b"").lower() == b"close" and b"expect" not in headers:
+                await _discard_body(receive)
             raise Refusal(413, f"The body is over the limit of {limit:,} bytes. Split it up, or raise --max-body.")
         unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
 
@@ -146,3 +149,10 @@ class Gate:
             return unread.pop() if unread else await receive()
 
         return receive_again
+
+
+async def _discard_body(receive: Receive) -> None:
+    """Closing on a client that is still sending, as urllib is, would give it a reset in place of the refusal."""
+    left = _MOST_DISCARDED
+    while left > 0 and (message := await receive()).get("more_body"):
+        left -= len(message["body"])

@@ -49,7 +49,7 @@ class Service:
         reply_model: StrPath | None = None,
         links_model: StrPath | None = None,
     ) -> None:
-        load: Callable[[StrPath | None], EmojiSuggester] = cache(EmojiSuggester)
+        load: Callable[..., EmojiSuggester] = cache(EmojiSuggester)
         self._usual = Arm(None, load(emoji_model), Variant())
         self._arms: dict[str, Arm] = {}
         self._experiment: Experiment | None = None
