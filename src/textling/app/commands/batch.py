@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import printable
 from textling.errors import TextlingError
+from textling.text.controls import printable
 
 
 class DateOrder(StrEnum):

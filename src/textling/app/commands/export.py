@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import printable
+from textling.text.controls import printable
 
 
 def export(
