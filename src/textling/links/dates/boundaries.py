@@ -15,7 +15,7 @@ UNSPACED = "\u3000"  # Chinese and Japanese lie above this, and may touch anythi
 GREETED_TAGS = frozenset({"holiday", "weekday", "ordinal"})
 LONE_DAY_RULES = frozenset({"day", "numbered day", "ordinal", "bare day", "day after a weekday"})
 DAY_SLOTS = frozenset({"date", "until_day", "year"})
-BRACKETS = ("()", "（）")
+BRACKETS = (("(", ")"), ("（", "）"))
 
 
 def stands_clear(part: Part, tokens: list[Token], lower: str) -> bool:
@@ -38,12 +38,14 @@ def stands_clear(part: Part, tokens: list[Token], lower: str) -> bool:
     return not ("unit" in last.tags and "measure" in following and part.rule.slot == "clock")
 
 
-def is_glued(lower: str, start: int, end: int) -> bool:
-    """Whether a span is only a piece of a word, a handle, a hashtag or a code."""
-    return bool(
-        (lower[start] < UNSPACED and GLUED_BEFORE.match(lower, start))
-        or (lower[end - 1] < UNSPACED and GLUED_AFTER.match(lower, end))
-    )
+def starts_glued(lower: str, start: int) -> bool:
+    """Whether a span would start inside a word, a handle, a hashtag or a code."""
+    return lower[start] < UNSPACED and GLUED_BEFORE.match(lower, start) is not None
+
+
+def ends_glued(lower: str, end: int) -> bool:
+    """Whether a span would end inside one."""
+    return lower[end - 1] < UNSPACED and GLUED_AFTER.match(lower, end) is not None
 
 
 def is_blocked(chain: tuple[Part, ...], tokens: list[Token]) -> bool:

@@ -16,6 +16,7 @@ YEAR_FIRST_REGIONS = frozenset({"CN", "JP", "KR", "KP", "TW", "HU", "LT", "MN"})
 SHORT_YEARS_AHEAD = 20
 LEAP_CYCLE = 8  # the longest wait for a 29 February, in years
 WEEKDAY_CYCLE = 20  # the longest wait for a Friday the 31st, in months
+WEEK = timedelta(days=7)
 NEARBY = timedelta(days=45)
 
 
@@ -54,7 +55,7 @@ def day_of(fields: Fields, setting: Setting) -> date | None:
         # A weekday after the date, or before numbers that could be hours, must fit it to belong to it.
         if ("must_agree" in fields or "loose" in fields) and fields.get("weekday", day.weekday()) != day.weekday():
             raise ValueError("the weekday is another day")
-        if "loose" in fields and "left" in fields and "weekday" in fields and abs(day - today) > NEARBY:
+        if "loose" in fields and "left" in fields and "weekday" in fields and not -WEEK <= day - today <= NEARBY:
             raise ValueError("likelier a range of hours")
         if "days" in fields and day != today + timedelta(fields["days"]):
             raise ValueError("two different days")
@@ -180,7 +181,8 @@ def _occurrences(fields: Fields, base: date, step: int) -> Iterator[date]:
 def _weekday(fields: Fields, setting: Setting, today: date) -> date:
     weekday: int = fields["weekday"]
     if "week" in fields or fields.get("which"):
-        return _in_week_of(today + timedelta(weeks=fields.get("week", fields.get("which"))), weekday)
+        weeks: int = fields["week" if "week" in fields else "which"]
+        return _in_week_of(today + timedelta(weeks=weeks), weekday)
     ahead = (weekday - today.weekday()) % 7
     if fields.get("nearest", 0) > 0:
         return today + timedelta(ahead or 7)

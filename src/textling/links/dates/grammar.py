@@ -62,14 +62,14 @@ _MINUTES = "minute|fraction minute_unit|minute_mark?"
 _LESS = "less=minute|fraction minute_unit|minute_mark?"
 _MARK = "oclock|hour_mark"
 _SECONDS = "second=minute second_mark"
-_AMOUNT = "about? count counter? unit"
+_AMOUNT = "count counter? unit"
 _AMOUNTS = (
     _AMOUNT,
     f"{_AMOUNT} and? count unit",
     f"{_AMOUNT} extra=and_half",
-    "about? count extra=and_half counter? unit",
-    "about? count counter extra=and_half unit",
-    "about? count ~dot|comma ~tenths=count unit",
+    "count extra=and_half counter? unit",
+    "count counter extra=and_half unit",
+    "count ~dot|comma ~tenths=count unit",
     "count ~unit ~minutes=mm",
 )
 _A_DAY = "date days weekday"
@@ -80,7 +80,8 @@ RULES = (
     _rule(
         "full date",
         "date",
-        f"{_ANY_DAY} ~ordinal_dot|day_unit? of month",
+        f"{_ANY_DAY} ~ordinal_dot? of month",
+        "day=ordinal day_unit of month",
         "month the? day=numeral_ordinal",
         f"{_DAY} ~ordinal_dot? month comma? year",
         f"month {_DAY} comma? year",
@@ -113,6 +114,7 @@ RULES = (
         f"month comma {_DAY}",
         "month=month_number month_mark day|spoken_day",
         doubtful=True,
+        settled_by="year weekday",
     ),
     _rule(
         "numeric date",
@@ -269,6 +271,7 @@ RULES = (
     _rule("dashed pair", "date", "left=day ~dash|dot ~right=day", doubtful=True, needs="weekday on", loose=1),
     _rule("bare day", "date", "day|spoken_day", doubtful=True, needs="day_article"),
     _rule("day after a weekday", "date", "day|spoken_day", doubtful=True, follows="weekday", loose=1),
+    _rule("clipped year", "year", "comma? year=clipped_year", follows="date"),
     _rule("bare hour", "clock", "hour", doubtful=True, needs=_A_CLOCK),
     _rule("day end", "clock", "day_end", needs=_A_DAY),
     _rule("end of today", "clock", "day_end=end_of_day"),
@@ -356,10 +359,10 @@ RULES = (
     _rule("which", "which", "which", "nearest", needs="weekday date", leads=True),
     _rule("which after", "which", "which=which_after", follows="weekday date"),
     # Distances from now, or from another date
-    _rule("in", "shift", *(f"within {amount} from_now?" for amount in _AMOUNTS), doubtful=True, sign=1),
+    _rule("in", "shift", *(f"within about? {amount} from_now?" for amount in _AMOUNTS), doubtful=True, sign=1),
     _rule("from now", "shift", *(f"{amount} from_now" for amount in _AMOUNTS), sign=1),
     _rule("later", "shift", *(f"now_on? {amount} later" for amount in _AMOUNTS), doubtful=True, sign=1),
-    _rule("ago", "shift", *(f"{amount} ago" for amount in _AMOUNTS), *(f"back {a}" for a in _AMOUNTS), sign=-1),
+    _rule("ago", "shift", *(f"{amount} ago" for amount in _AMOUNTS), *(f"back about? {a}" for a in _AMOUNTS), sign=-1),
     _rule("after", "shift", "count unit after", doubtful=True, needs=_A_DAY, sign=1, anchored=1),
     _rule("before", "shift", "count unit before", needs=_A_DAY, sign=-1, anchored=1),
     _rule("offset", "shift", "offset", needs=_A_DAY, leads=True, sign=1, anchored=1),

@@ -15,7 +15,9 @@ CHOICE = re.compile(r"\(([^()]*/[^()]*)\)")
 ACCENT = re.compile("[\u0300-\u036f]")
 # Every expression holds digits or one of these, so text without them needs no closer look.
 ANCHOR_TAGS = frozenset({"hour", "spoken_day", "ordinal", "month", "weekday", "days", "holiday", "noon", "unit"})
-ANCHOR_TAGS |= {"weekend", "offset", "day_end"}
+ANCHOR_TAGS |= {"weekend", "offset", "day_end", "end_of_day"}
+LONE_TAGS = frozenset({"weekday", "days", "holiday", "noon", "end_of_day"})
+COMMON_TAGS = frozenset({"which", "the", "of", "at", "on", "in", "later"})
 UNITS = {
     "second": ("seconds", 1),
     "minute": ("seconds", 60),
@@ -138,10 +140,9 @@ class Lexicon:
         self._add_numbers(table["numbers"])
 
         self.vocabulary = frozenset(word for phrase in self.phrases for word in phrase)
-        self.anchors = frozenset(
-            max(phrase, key=len)
-            for phrase, tags in self.phrases.items()
-            if not ANCHOR_TAGS.isdisjoint(tags) and not phrase[0].isdecimal()
+        self.anchors = self._anchors()
+        self.lone_words = frozenset(
+            phrase[0] for phrase, tags in self.phrases.items() if len(phrase) == 1 and not LONE_TAGS.isdisjoint(tags)
         )
         self._prefixes = frozenset(phrase[:size] for phrase in self.phrases for size in range(1, len(phrase)))
 
@@ -154,6 +155,8 @@ class Lexicon:
             phrase: tuple[str, ...] = (word,)
             numeric = word.isdecimal()
             tags = (SHORT_NUMBERS.get(word) or _digit_tags(word)) if numeric else phrases.get(phrase, {})
+            if "yy" in tags and message.text.endswith(("'", "’"), 0, edges[2 * first]):
+                tags = tags | {"clipped_year": tags["yy"]}
             after = ahead = first + 1
             # A phrase that opens with digits is written closed up: "2day", but not "2 day".
             while ahead < stop and phrase in prefixes and not (numeric and edges[2 * ahead - 1] < edges[2 * ahead]):
@@ -164,6 +167,18 @@ class Lexicon:
             tokens.append(Token(tags, first, after, edges[2 * first], edges[2 * after - 1]))
             first = after
         return tokens
+
+    def _anchors(self) -> frozenset[str]:
+        """One word of each anchoring phrase, the rarest as far as the table shows: of "this evening", not "this"."""
+
+        def rarity(word: str) -> tuple[bool, int]:
+            return word not in self.small_words and COMMON_TAGS.isdisjoint(self.phrases.get((word,), ())), len(word)
+
+        return frozenset(
+            max(phrase, key=rarity) if len(phrase) > 1 else phrase[0]
+            for phrase, tags in self.phrases.items()
+            if not ANCHOR_TAGS.isdisjoint(tags) and not phrase[0].isdecimal()
+        )
 
     def _add(self, entry: str, tags: Tags) -> None:
         for phrase in alternatives(entry):

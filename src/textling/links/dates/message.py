@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from itertools import accumulate
 
 LETTER = "a-zªºß-öø-ӿ"
@@ -23,11 +22,13 @@ class Message:
         self.lower = text.replace("İ", "i").lower()
         self._pieces = WORD.split(self.lower)
         self.words: list[str] = self._pieces[1::2]
+        self._edges: list[int] = []
 
-    @cached_property
+    @property
     def edges(self) -> list[int]:
-        """Word `i` runs from `edges[2 * i]` to `edges[2 * i + 1]`."""
-        return list(accumulate(map(len, self._pieces)))
+        """Word `i` runs from `edges[2 * i]` to `edges[2 * i + 1]`. Most messages never need them."""
+        self._edges = self._edges or list(accumulate(map(len, self._pieces)))
+        return self._edges
 
     def nearest_cue(self, cues: Mapping[str, int], first: int, stop: int) -> int:
         """The value of the closest cue before `words[first:stop]` in its clause, else after it, else 0."""

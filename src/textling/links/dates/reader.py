@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from datetime import date
 
-from textling.links.dates.boundaries import is_blocked, is_glued, stands_clear, tidy_end
+from textling.links.dates.boundaries import ends_glued, is_blocked, stands_clear, starts_glued, tidy_end
 from textling.links.dates.clock import moment
 from textling.links.dates.days import Setting
 from textling.links.dates.lexicon import Lexicon, Token
@@ -41,7 +41,8 @@ class Reader:
         index = 0
         while index < len(self.tokens):
             found = None
-            for part in self._parts_at(index):
+            glued = starts_glued(self.message.lower, self.tokens[index].start)
+            for part in () if glued else self._parts_at(index):
                 self._readings = 0
                 if not part.rule.follows and (found := self._extend((part,), frozenset((part.rule.slot,)))):
                     yield found[0]
@@ -54,9 +55,16 @@ class Reader:
     def _parts_at(self, index: int) -> list[Part]:
         parts = self._parts.get(index)
         if parts is None:
-            tokens, lower = self.tokens, self.message.lower
-            parts = self._parts[index] = [part for part in match(tokens, index) if stands_clear(part, tokens, lower)]
+            parts = self._parts[index] = list(filter(self._is_possible, match(self.tokens, index)))
         return parts
+
+    def _is_possible(self, part: Part) -> bool:
+        """Rule a part out early where no other part could save it."""
+        needs = part.rule.needs
+        alone = len(self.tokens) == part.stop and not part.first
+        if needs and (alone or (needs <= LEAD_TAGS and not self._has(part, frozenset(), needs))):
+            return False
+        return stands_clear(part, self.tokens, self.message.lower)
 
     def _extend(self, chain: tuple[Part, ...], slots: frozenset[str]) -> tuple[Link, int] | None:
         """The first link that starts with these parts, trying longer readings first, and the token after it."""
@@ -89,7 +97,7 @@ class Reader:
         tokens, message = self.tokens, self.message
         head, stop = tokens[chain[0].first], chain[-1].stop
         start, end = head.start, tokens[stop - 1].end
-        if is_glued(message.lower, start, end) or is_blocked(chain, tokens):
+        if ends_glued(message.lower, end) or is_blocked(chain, tokens):
             return None
         fields = self._fields(chain)
         if fields is None or (score := self._score(chain, slots, fields)) < THRESHOLD:

@@ -13,8 +13,10 @@ WEIGHTS_FILE = Path(__file__).parent / "scorer.json"
 NEARBY_WORDS = 5
 NOT_LATIN = "\u0370"
 # Tags that mean the same in every language, so that what is learned in one carries to the others.
-NEIGHBOUR_TAGS = ("idiom", "at", "on", "day_article", "duration", "the", "which", "of", "range", "or", "dash", "comma")
-NEIGHBOUR_TAGS += ("measure", "unit", "weekday", "month", "count")
+NEIGHBOUR_TAGS = (
+    *("idiom", "at", "on", "day_article", "duration", "the", "which", "of", "range", "or", "dash", "comma"),
+    *("measure", "unit", "weekday", "month", "count"),
+)
 
 
 @cache
@@ -51,6 +53,7 @@ def features(
         name,
         f"{name} {language}",
         f"{name} shape {shape} {digits}",
+        f"{name} {digits} after {kind_after}",
         f"before {kind_before}",
         f"after {kind_after}",
         f"{name} before {kind_before}",

@@ -1,0 +1,157 @@
+"""What the date finder reads in English, and what it leaves alone."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from textling.links.dates import find_dates
+from textling.links.link import Context
+
+MONDAY = datetime(2025, 6, 9, 10, 0)
+
+
+def found(text, region="US", now=MONDAY):
+    return [(link.text, link.value) for link in find_dates(text, Context("en", region, now))]
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        ("tmrw 7ish", "2025-06-10T19:00:00"),
+        ("half past six", "18:30:00"),
+        ("tonight at 8", "2025-06-09T20:00:00"),
+        ("tonight at 1", "2025-06-10T01:00:00"),
+        ("Thursday", "2025-06-12"),
+        ("next Thursday", "2025-06-19"),
+        ("last Thursday", "2025-06-05"),
+        ("Monday at 9am", "2025-06-16T09:00:00"),
+        ("a week on Friday", "2025-06-20"),
+        ("Friday in two weeks", "2025-06-27"),
+        ("in 3 weeks", "2025-06-30"),
+        ("in an hour and a half", "2025-06-09T11:30:00"),
+        ("two months ago", "2025-04-09"),
+        ("the 3rd", "2025-07-03"),
+        ("the 5th of next month", "2025-07-05"),
+        ("first Monday of July", "2025-07-07"),
+        ("last day of February", "2026-02-28"),
+        ("29 February", "2028-02-29"),
+        ("Friday the 13th", "2025-06-13"),
+        ("May 2nd", "2026-05-02"),
+        ("Sept 5th '24", "2024-09-05"),
+        ("noon", "12:00:00"),
+        ("Friday at midnight", "2025-06-14T00:00:00"),
+        ("quarter to 12 in the morning", "11:45:00"),
+        ("12:30 a.m.", "00:30:00"),
+        ("0630 hrs", "06:30:00"),
+        ("5pm EST", "17:00:00-05:00"),
+        ("9am PT", "09:00:00-07:00"),
+        ("4pm UTC+5:30", "16:00:00+05:30"),
+        ("2025-08-01T03:30:00Z", "2025-08-01T03:30:00+00:00"),
+        ("3-5pm", "15:00:00"),
+        ("11-1pm", "11:00:00"),
+        ("09:00-10:00", "09:00:00"),
+        ("between 2 and 4pm tomorrow", "2025-06-10T14:00:00"),
+        ("July 3-5", "2025-07-03"),
+        ("Saturday (June 14th)", "2025-06-14"),
+        ("Good Friday", "2026-04-03"),
+    ],
+)
+def test_expression(written, value):
+    assert found(f"how about {written}?") == [(written, value)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "good morning, and happy Friday",
+        "the garage is open 24/7",
+        "we lost 2-1",
+        "update to 3.12.10",
+        "it came to $4.50",
+        "stir in 1/2 cup of milk",
+        "the hike took 3 hours",
+        "Ana sat in the sun",
+        "these 4 may break",
+        "wait a second",
+        "it's on the third floor",
+        "I'd put it at 4 stars",
+        "my first holiday in 4 years",
+        "ref 77-10-10-2024",
+        "#friday @monday",
+        "the 31st of February, Feb 30, 2/30/2025, 25:61",
+        "in 99999999999999999999 years",
+    ],
+)
+def test_no_link(text):
+    assert found(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("I went to the gym on Friday", "2025-06-06"),
+        ("On Friday we had pasta", "2025-06-06"),
+        ("I paid on the 3rd", "2025-06-03"),
+        ("I was hoping to visit on Friday", "2025-06-13"),
+        ("it was moved to Friday", "2025-06-13"),
+        ("that was fun, Friday I'm resting", "2025-06-13"),
+        ("breakfast at 7", "07:00:00"),
+        ("dinner tomorrow at 9", "2025-06-10T21:00:00"),
+        ("are you free sat?", "2025-06-14"),
+        ("rent is due 1/2", "2026-01-02"),
+        ("a table for 2 tomorrow", "2025-06-10"),
+        ("Tuesday 5-6 works", "2025-06-10T17:00:00"),
+    ],
+)
+def test_the_sentence_settles_the_value(text, value):
+    assert [found_value for _, found_value in found(text)] == [value]
+
+
+def test_a_listed_day_follows_the_date_before_it():
+    assert [value for _, value in found("from August 3rd to the 5th")] == ["2025-08-03", "2025-08-05"]
+
+
+@pytest.mark.parametrize(("region", "value"), [("US", "2026-03-04"), ("GB", "2026-04-03")])
+def test_region_settles_day_and_month(region, value):
+    assert found("3/4/2026", region) == [("3/4/2026", value)]
+    assert found("25/12/2026", region) == [("25/12/2026", "2026-12-25")]
+
+
+def test_the_zone_of_now_holds_across_a_change_of_the_clocks():
+    eve = datetime(2025, 10, 25, 23, 30, tzinfo=ZoneInfo("Europe/London"))
+    assert found("tomorrow at 3pm", now=eve)[0][1] == "2025-10-26T15:00:00+00:00"
+    assert found("back in 3 hours", now=eve)[0][1] == "2025-10-26T01:30:00+00:00"
+
+
+def test_offsets_survive_odd_characters():
+    (link,) = find_dates("İİ \x00\ud800\u200f👩‍👩‍👧 tomorrow", Context("en", "US", MONDAY))
+    assert link.text == "tomorrow"
+
+
+def test_the_ends_of_the_calendar_give_no_link():
+    assert found("tomorrow", now=datetime.max) == found("yesterday", now=datetime.min) == []
+
+
+PIECES = (
+    "0|1|5|12|24|31|60|2025|1230|20250230|٣|²|:|.|/|-|,|(|)|+| | | | |\n|İ|\x00|\ud800|at|in|of|the|to|past|half|"
+    "may|friday|day|hours|ago|and a half|pm|noon|tonight|EST|UTC|easter|3rd|first|month|weekend|end of|between|and|"
+    "last|next|um|Uhr|halb|h|à|de la tarde|y media|点|半|月|日|年|後|分|下|周三|令和"
+)
+
+
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(
+    st.lists(st.sampled_from(PIECES.split("|")), max_size=14),
+    st.sampled_from(["", " "]),
+    st.sampled_from(["en", "de", "es", "fr", "ja", "zh", "xx"]),
+)
+def test_any_text_gives_ordered_exact_links_with_iso_values(pieces, gap, language):
+    text, end = gap.join(pieces), 0
+    for link in find_dates(text, Context(language, None, MONDAY)):
+        assert end <= link.start < link.end
+        assert text[link.start : link.end] == link.text
+        assert datetime.fromisoformat(f"2000-01-01T{link.value}" if link.value[2] == ":" else link.value)
+        end = link.end
