@@ -155,6 +155,13 @@ def test_another_machine_needs_the_token_for_every_operation(service):
         assert client.post("/v1/emoji", json={"text": "hi"}, headers={"authorization": given}).status_code == status
 
 
+@pytest.mark.parametrize(("root", "prefix"), [("/chat", "/chat"), ("/chat", ""), ("/v1", "/v1"), ("/v", ""), ("/", "")])
+def test_the_token_holds_under_any_root_path(service, root, prefix):
+    client = TestClient(create_app(service, Access(TOKEN)), root_path=root)
+    assert client.post(f"{prefix}/v1/emoji", json={"text": "hi"}).status_code == 401
+    assert client.get(f"{prefix}/health").status_code == 200
+
+
 @pytest.mark.parametrize("settings", [{"token": ""}, {"token": "short"}, {"origins": ["*"]}, {"origins": ["null"]}])
 def test_settings_that_would_open_the_server_are_refused(settings):
     with pytest.raises(TextlingError):

@@ -70,7 +70,8 @@ class Gate:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        is_api = scope["path"].removeprefix(scope.get("root_path", "")).startswith(API_PREFIX)
+        path, root = scope["path"], scope.get("root_path", "")
+        is_api = path.startswith(API_PREFIX, len(root) if path.startswith(f"{root}/") else 0)
         started = False
 
         async def send_with_headers(message: Message) -> None:

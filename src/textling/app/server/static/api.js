@@ -17,14 +17,12 @@ export async function send(method, path, body) {
   }
 }
 
-/** The answer to a request, with `timing` in milliseconds. A refusal is thrown, with the server's reason. */
+/** The answer to a request, with the server's `timing` in milliseconds. A refusal is thrown, with the server's reason. */
 export async function call(method, path, body) {
-  const start = performance.now();
   const response = await send(method, `v1/${path}`, body && JSON.stringify(body));
   const answer = response.status === 204 ? {} : await response.json();
   if (!response.ok) throw new Error(answer.error);
-  const server = Number(response.headers.get("server-timing")?.split("dur=")[1]);
-  return { ...answer, timing: { server, total: performance.now() - start } };
+  return { ...answer, timing: Number(response.headers.get("server-timing")?.split("dur=")[1]) };
 }
 
 function askForToken(wasWrong) {

@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { byId, element, latestOnly } from "./dom.js";
 
-const SCORES = 6;
+const SCORES = 8;
 const LADDER = [0, 0.25, 0.5, 0.9];
 const LADDER_WIDTH = 9;
 const FAVORITES = 12;
@@ -32,8 +32,8 @@ export function onAlphaChange(listener) {
   show();
 }
 
-export function showTiming(feature, { server, total }) {
-  byId(`time-${feature}`).replaceChildren(duration(server), element("small", {}, `${duration(total)} in all`));
+export function showTiming(feature, milliseconds) {
+  byId(`time-${feature}`).textContent = duration(milliseconds);
 }
 
 export function showFavorites(favorites) {
@@ -61,8 +61,8 @@ export async function inspectEmoji(request, favorites) {
 /** Shows what was found in an incoming message; with no argument, that there is none. */
 export function inspectMessage({ replies = [], declined, links = [], emotion } = {}) {
   const row = (...cells) => element("tr", {}, ...cells.map((cell) => element("td", { dir: "auto" }, cell)));
-  const feeling = emotion && !declined && [...new Set([emotion.label, emotion.fine])].filter(Boolean).join(" · ");
-  byId("emotion").replaceChildren(feeling ? element("span", { className: "tag" }, `${feeling} ${percent(emotion.score)}`) : "");
+  const feeling = emotion && !declined && `${emotion.label} ${percent(emotion.score)}`;
+  byId("emotion").replaceChildren(feeling ? element("span", { className: "tag" }, feeling) : "");
   byId("findings").replaceChildren(
     ...replies.map((reply) => row("reply", reply.text, reply.score.toFixed(2))),
     ...(declined ? [row("declined", declined, "")] : []),

@@ -11,7 +11,7 @@ export const SAMPLES = [
   { icon: "🎓", title: "Good news", text: "I finally passed my driving test!" },
   { icon: "🌧️", title: "Bad news", text: "My dog is really sick and I'm so worried" },
   { icon: "☕", title: "Plans", text: "Want to get coffee on Friday at 10am?" },
-  { icon: "✈️", title: "Travel", text: "My flight is UA 2402, call me on +1 415 555 0132 if it's late" },
+  { icon: "✈️", title: "Travel", text: "Flight UA 2402 is delayed again. My number is +1 415 555 0132" },
   { icon: "📦", title: "A parcel", text: "Your parcel 1Z999AA10123456784 is on its way. Help: example.com/help" },
   { icon: "🔑", title: "A one-time code", text: "Your verification code is 482913. Do not share it." },
   {
