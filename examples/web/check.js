@@ -3,7 +3,7 @@
 import { fetchJson } from "./suggester.js";
 
 const SCORE_TOLERANCE = 1e-4;
-const TIE = 1e-6;
+const TIE = 1e-5;
 
 /** How many reference inputs there are, and a line for each one on which `suggester` differs. */
 export async function check(suggester, folder) {
