@@ -10,13 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textling.reply.bank import WRITTEN_BANK, Bank
-from textling.reply.intents import INTENTS, TONES, Intents
+from textling.reply.intents import INTENTS, MOODS, TONES, Intents
 from textling.reply.model import Floats, Reading, ReplyModel
 from textling.reply.results import Reply
 from textling.text.emoji_forms import EMOJI
 
 _CHEERFUL, _SYMPATHETIC = TONES.index("cheerful"), TONES.index("sympathetic")
-_BAD = 1
+_GOOD, _BAD = MOODS.index("good"), MOODS.index("bad")
+_CLEARLY_GOOD = 0.75
+_BEHIND_ANSWERS = 0.75
 _SHORTLIST_PER_REPLY = 30
 _SAME_MEANING = 0.9
 
@@ -26,7 +28,7 @@ class Thresholds:
     """A recipe's [choice] table, which the model's manifest repeats."""
 
     written_weight: float
-    """What a perfectly suited intent adds to a written reply's cosine."""
+    """What the best suited intent adds to a written reply's cosine."""
     own_weight: float
     """The same for a user's replies, which the situations say less about."""
     least_suited: float
@@ -39,6 +41,8 @@ class Thresholds:
     """The chance of bad news that rules out cheer; and of good news, pity."""
     emoji: float
     """How well an intent must suit for its emoji to be added."""
+    hedge: float
+    """How far an unsure model leans towards replies that suit any good news, or any bad."""
     carry_over: float
     """How far earlier bad news counts when the last message says little."""
 
@@ -59,8 +63,11 @@ class Chooser:
         else:
             self._intent_of, self._likeness, self._tones = intents.resemble(self._vectors, written.vectors())
         self._weights = self._likeness * (limits.own_weight if self._own else limits.written_weight)
-        act_of = np.array(intents.acts)[self._intent_of]
-        self._answers = [np.flatnonzero((act_of == act) & (self._likeness > 0.5)) for act in ("yes", "no")]
+        names, act_of = np.unique(intents.acts, return_inverse=True)
+        self._acts = act_of[self._intent_of]
+        self._answer_intents = [np.flatnonzero(names[act_of] == act) for act in ("yes", "no")]
+        typical = self._likeness > 0.5
+        self._answers = [np.flatnonzero(np.isin(self._intent_of, some) & typical) for some in self._answer_intents]
         self._gentle = {
             e for tone, some in zip(intents.tones, intents.emoji, strict=True) if tone == _SYMPATHETIC for e in some
         }
@@ -70,22 +77,27 @@ class Chooser:
         limits, intents = self._limits, self._intents
         situations, sombre = self._situations(reading["situation"], earlier)
         good, bad, _ = situations @ intents.moods
-        suited = situations @ intents.suits
+        suited = self._hedged(situations, good, bad) @ intents.suits
         if not self._own and suited.max() < limits.least_suited:
             return []
+        both_answers = situations @ intents.yes_no >= 0.5
+        if both_answers:
+            # The kinds of question differ in their yes and no, but agree on "let me check", which would win.
+            top, (yes, no) = suited.max(), (some[suited[some].argmax()] for some in self._answer_intents)
+            suited *= _BEHIND_ANSWERS
+            suited[[yes, no]] = top, top * (1 + _BEHIND_ANSWERS) / 2
 
-        bonus = self._weights * suited[self._intent_of]
+        bonus = self._weights * (suited if self._own else suited / suited.max())[self._intent_of]
         scores = self._vectors @ reading["context"][0] + bonus
-        if bad >= limits.tact or (sombre and good < 0.5):
+        if bad >= limits.tact or sombre:
             scores[self._tones == _CHEERFUL] = -np.inf
         if good >= limits.tact and bad < 2 * good:
             scores[self._tones == _SYMPATHETIC] = -np.inf
         if self._own:
             scores[scores < limits.least_own_score] = -np.inf
-        chosen = self._varied(scores, bonus, k, both_answers=bool(situations @ intents.yes_no >= 0.5))
 
         emotion, replies = self._model.emotion_of(reading).label, list[Reply]()
-        for index in chosen:
+        for index in self._varied(scores, bonus, k, bool(both_answers)):
             intent, likeness = self._intent_of[index], self._likeness[index]
             sure = emoji and likeness * suited[intent] >= limits.emoji
             mark = self._emoji(index, sombre or bad >= limits.tact / 2, replies) if sure else None
@@ -94,15 +106,23 @@ class Chooser:
         return replies
 
     def _situations(self, log_chances: Floats, earlier: int | None) -> tuple[Floats, bool]:
-        """The chance of each situation, and whether the previous message brought bad news."""
-        last = np.exp(log_chances[0])
+        """The chance of each situation, and whether bad news in the previous message still sets the tone."""
+        last, intents = np.exp(log_chances[0]), self._intents
         if earlier is None:
             return last, False
-        bad_before = np.exp(log_chances[earlier]) * self._intents.moods[:, _BAD]
-        # "He was fourteen" says little alone; "but I passed the other one!" speaks for itself.
-        good = (last @ self._intents.moods)[0]
-        mixed = last + self._limits.carry_over * (1 - last.max()) * (1 - good) * bad_before
-        return mixed / mixed.sum(), bool(bad_before.sum() >= 0.5 and good < 0.5)
+        bad_before = np.exp(log_chances[earlier]) * intents.moods[:, _BAD]
+        # "He was fourteen" and "not really" say little alone; "but I passed the other one!" speaks for itself.
+        good = last @ intents.moods[:, _GOOD]
+        slight = (1 - last.max()) * (1 - good) + 2 * last @ intents.follows
+        mixed = last + self._limits.carry_over * slight * bad_before
+        return mixed / mixed.sum(), bool(bad_before.sum() >= 0.5 and good < _CLEARLY_GOOD)
+
+    def _hedged(self, situations: Floats, good: float, bad: float) -> Floats:
+        """Move weight to the general situations as far as the model is unsure; to the neutral one if torn."""
+        torn = 2 * min(good, bad) if min(good, bad) >= self._limits.tact else 0.0
+        by_mood = self._limits.hedge * (1 - situations.max()) * np.array([good, bad, 2 * torn], np.float32)
+        hedged: Floats = situations + self._intents.fallback * (self._intents.moods @ by_mood)
+        return hedged / float(hedged.sum())
 
     def _varied(self, scores: Floats, bonus: Floats, k: int, both_answers: bool) -> list[int]:
         """Take the best reply, strike out those like it, and repeat."""
@@ -110,18 +130,12 @@ class Chooser:
         shortlist = np.sort(np.argpartition(-scores, size - 1)[:size])
         answers = [some[scores[some].argmax()] for some in self._answers if both_answers and k > 1 and len(some)]
         waiting = [int(index) for index in answers if scores[index] > -np.inf]
-        left, acts = scores[shortlist], np.array([self._intents.acts[i] for i in self._intent_of[shortlist]])
+        left = scores[shortlist]
         chosen: list[int] = []
-        while len(chosen) < k:
-            if waiting:
-                index = max(waiting, key=scores.__getitem__)
-                waiting.remove(index)
-            elif left.max() > -np.inf:
-                index = int(shortlist[left.argmax()])
-            else:
-                break
+        while len(chosen) < k and (waiting or left.max() > -np.inf):
+            index = waiting.pop() if waiting else int(shortlist[left.argmax()])
             chosen.append(index)
-            left -= self._limits.repeated_act * bonus[shortlist] * (acts == self._intents.acts[self._intent_of[index]])
+            left -= self._limits.repeated_act * bonus[shortlist] * (self._acts[shortlist] == self._acts[index])
             left[self._alike(shortlist, index)] = -np.inf
         return sorted(chosen, key=scores.__getitem__, reverse=True)
 

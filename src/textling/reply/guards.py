@@ -32,7 +32,8 @@ class Guards:
     Args:
         content: guards.json. "rules" gives each reason's regular expressions, which must match whole words of the
             `plain` text. "harmless" ones, such as idioms, are struck out first. "{name}" in any of them stands for
-            one of "terms". "learned" gives the probability at which the network declines, for each of its classes.
+            one of "terms". "learned" gives, for each of the network's classes, how sure it must be that a message is
+            not ordinary to decline it for that reason.
         classes: The reasons that the network scores, after its class for ordinary messages.
     """
 
@@ -65,12 +66,10 @@ class Guards:
 
     def by_network(self, log_chances: Floats) -> set[str]:
         """The reasons that the network finds in [texts, 1 + classes]. Only the first text needs a fitting reply."""
-        chances = np.exp(log_chances[:, 1:])
-        reasons = set()
-        for row, column in zip(*np.nonzero(chances >= self._thresholds), strict=True):
-            if row == 0 or self._classes[column] != "nothing_fits":
-                reasons.add(self._classes[column])
-        return reasons
+        # A message that is surely not ordinary may still leave the network torn between two reasons.
+        chances, likeliest = 1 - np.exp(log_chances[:, 0]), log_chances[:, 1:].argmax(axis=1)
+        found = [(row, self._classes[likeliest[row]]) for row in np.flatnonzero(chances >= self._thresholds[likeliest])]
+        return {reason for row, reason in found if row == 0 or reason != "nothing_fits"}
 
     def _can_read(self, text: str) -> bool:
         if text.isascii():

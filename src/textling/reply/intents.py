@@ -32,7 +32,11 @@ class Intents:
         self.of_written = np.repeat(np.arange(len(intents)), [intent["size"] for intent in intents.values()])
         self.moods = np.eye(len(MOODS), dtype=np.float32)[[MOODS.index(each["mood"]) for each in situations]]
         """[situations, moods]"""
-        self.yes_no = np.array([each["yes_no"] for each in situations], np.float32)
+        self.yes_no, self.follows, self.fallback = (
+            np.array([each.get(flag, False) for each in situations], np.float32)
+            for flag in ("yes_no", "follows", "fallback")
+        )
+        """Flags of situations: it is a yes-or-no question; it says little alone; it is its mood's most general."""
         self.suits = np.zeros((len(situations), len(intents)), np.float32)
         """[situations, intents]"""
         for row, situation in zip(self.suits, situations, strict=True):

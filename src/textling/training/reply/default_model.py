@@ -1,4 +1,4 @@
-"""Trains the default model in three stages, each with its own checkpoint: retrieve, shrink, learn situations."""
+"""Trains the default model in three stages, each with its own checkpoint: retrieve, shrink and learn, polish."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -26,10 +26,10 @@ from textling.training.reply.publish import Order, example_inputs, publish
 from textling.training.reply.retrieval import Objective, TurnTask
 from textling.training.reply.retriever import train_retriever
 from textling.training.reply.shrink import Size, shrink
-from textling.training.reply.situations import SituationTask
-from textling.training.reply.written import guard_rules, load_written
+from textling.training.reply.situations import Mix, SituationTask
+from textling.training.reply.written import Written, guard_rules, load_written
 
-# The bag of words' say in the emotion, and the temperature of the sum; both tuned on the validation conversations.
+# The bag of words' say in the emotion, tuned on the validation conversations.
 _WORD_VOTE_WEIGHT = 0.5
 
 
@@ -37,18 +37,8 @@ def train_default_model(recipe: Recipe, order: Order) -> list[Table]:
     """Train and write the model."""
     corpus, work = order.corpus, work_folder(order.output)
     written, thresholds = load_written(), recipe.section("choice", Thresholds)
-    schedule = recipe.section("situation_schedule", Schedule)
-    replay, identity = train_small_retriever(recipe, corpus, work)
-
-    torch.manual_seed(schedule.seed)
-    network = Assistant(replay.network, len(written.situations), len(written.guard_classes))
-    task = SituationTask(network, replay, written, corpus.foreign_sentences())
-    task.start_heads()
-    # Rules only filter the replayed turns, so editing them, or an intent's emoji or wording, costs no training.
-    messages = [each["messages"] for each in written.situations.values()]
-    lessons = messages, written.structure()["situations"], written.guard_examples, read_toml(TABLES / "noise.toml")
-    fit(task, schedule, work, name="situations", identity=fingerprint(identity, lessons))
-    _count_word_votes(network, replay.tokenizer, corpus)
+    network, tokenizer = train_assistant(recipe, corpus, written, work)
+    _count_word_votes(network, tokenizer, corpus)
 
     words = read_toml(TABLES / "emoji_words.toml")
     settings = {
@@ -56,27 +46,40 @@ def train_default_model(recipe: Recipe, order: Order) -> list[Table]:
         "guard_classes": written.guard_classes,
         "emoji_words": {fold(emoji): meaning for meaning, some in words.items() for emoji in EMOJI.findall(some)},
     }
-    return write_assistant(
-        network, replay.tokenizer, order, settings, guard_rules(), written.structure(), written.replies
-    )
+    return write_assistant(network, tokenizer, order, settings, guard_rules(), written.structure(), written.replies)
 
 
-def train_small_retriever(recipe: Recipe, corpus: Corpus, work: Path) -> tuple[TurnTask, str]:
-    """The first two stages. Returns the second's task, which holds the network, and a fingerprint of both."""
+def train_assistant(recipe: Recipe, corpus: Corpus, written: Written, work: Path) -> tuple[Assistant, TurnTokenizer]:
+    """The three stages. Edited messages repeat only the last, and edited wordings, emoji or rules none of them."""
     size, objective = recipe.section("shrink", Size), recipe.section("small_objective", Objective)
-    schedule = recipe.section("small_schedule", Schedule)
+    stages = {
+        name: (recipe.section(f"{name}_mix", Mix), recipe.section(f"{name}_schedule", Schedule))
+        for name in ("small", "polish")
+    }
     retriever = train_retriever(recipe, corpus, work)
-    network = retriever.network
-    if not isinstance(network, DualEncoder):
+    dual = retriever.network
+    if not isinstance(dual, DualEncoder):
         raise TextlingError(f'{recipe.path}: a recipe with a [shrink] table needs [retriever] reads = "turns".')
     texts = all_turns([*corpus.train, *corpus.everyday])
-    network.encoder, tokenizer = shrink(network.encoder, retriever.tokenizer, size, texts)
-    # Words that training never sees would be left behind if the others moved.
-    network.encoder.words.requires_grad_(False)
-    task = TurnTask(network, tokenizer, corpus.train, corpus.valid, fine_emotions(), objective, corpus.everyday)
-    identity = fingerprint(retriever.identity, size, objective, corpus.everyday)
-    fit(task, schedule, work, name="small retriever", identity=identity)
-    return task, fingerprint(identity, schedule)
+    dual.encoder, tokenizer = shrink(dual.encoder, retriever.tokenizer, size, texts)
+    dual.encoder.freeze(size.frozen_layers)
+    network = Assistant(dual, len(written.situations), len(written.guard_classes))
+    replay = TurnTask(dual, tokenizer, corpus.train, corpus.valid, fine_emotions(), objective, corpus.everyday)
+
+    foreign = corpus.foreign_sentences()
+    classes = list(written.situations), written.guard_classes
+    identity = fingerprint(retriever.identity, size, objective, corpus.everyday, classes)
+    for name, (mix, schedule) in stages.items():
+        task = SituationTask(network, replay, mix, written, foreign)
+        if name == "small":
+            task.start_heads()
+        else:
+            identity = fingerprint(
+                identity, written.situations, written.guard_examples, read_toml(TABLES / "noise.toml")
+            )
+        identity = fingerprint(identity, mix, schedule)
+        fit(task, schedule, work, name=name, identity=identity)
+    return network, tokenizer
 
 
 def write_assistant(

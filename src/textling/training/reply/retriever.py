@@ -43,6 +43,18 @@ class RetrieverSettings:
 
 
 @dataclass(frozen=True)
+class RetrieverSchedule(Schedule):
+    """A recipe's [schedule] table."""
+
+    planned_epochs: int = 0
+    """Set the rates as if for this many epochs, when a later stage will carry on from this one."""
+
+    def rate_factor(self, step: int, done: float) -> float:
+        """See `Schedule`."""
+        return super().rate_factor(step, done * self.epochs / max(self.epochs, self.planned_epochs))
+
+
+@dataclass(frozen=True)
 class Retriever:
     """A trained dual encoder."""
 
@@ -55,7 +67,7 @@ class Retriever:
 
 def train_retriever(recipe: Recipe, corpus: Corpus, work: Path) -> Retriever:
     """Train, or resume from the checkpoints in `work`."""
-    settings, schedule = recipe.section("retriever", RetrieverSettings), recipe.section("schedule", Schedule)
+    settings, schedule = recipe.section("retriever", RetrieverSettings), recipe.section("schedule", RetrieverSchedule)
     objective = recipe.section("objective", Objective)
     torch.manual_seed(schedule.seed)
     encoder, vocabulary = _starting_point(recipe, settings, corpus)

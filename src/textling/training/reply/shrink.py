@@ -29,6 +29,8 @@ class Size:
     vocabulary: int
     embedding: int
     feed_forward: int
+    frozen_layers: int = 0
+    """The word vectors always stay fixed: those that training never sees would be left behind."""
     calibration_texts: int = 2000
 
 

@@ -6,6 +6,8 @@ they keep retrieval and emotion from fading, and their emotions and question mar
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -24,17 +26,26 @@ from textling.training.reply.data import TABLES
 from textling.training.reply.retrieval import EXCLUDED, SCALE, TurnTask, shuffled_batches
 from textling.training.reply.written import ORDINARY, Written, guard_rules
 
-_REPLAYED_CONVERSATIONS = 8
-_PAIRED_MESSAGES = 24
-_FOREIGN_SENTENCES = 500
+_PAIRED_MESSAGES = 20
+_FOREIGN_SENTENCES = 400
 _GUARD_REPEATS = 2
-_HELD_OUT_EVERY = 40
-_GUARD_WEIGHT, _PAIR_WEIGHT, _REPLAY_WEIGHT, _HINT_WEIGHT = 2.0, 0.5, 1.0, 0.5
+_HELD_OUT_EVERY = 50
+_GUARD_WEIGHT, _PAIR_WEIGHT, _REPLAY_WEIGHT, _HINT_WEIGHT = 2.0, 0.3, 1.5, 0.7
 _YES_OR_NO = re.compile(
     r"(?i)(?:^|[.!?] )(?:am|is|are|was|were|do|does|did|has|have|can|could|will|would|shall|should) "
     r"(?![^?]* or )[^.!?]*\?$"
 )
 _OPEN_QUESTION = re.compile(r"(?i)(?:^|[.!?] )(?:what|where|when|who|which|how)(?! about)\b[^.!?]*\?$")
+
+
+@dataclass(frozen=True)
+class Mix:
+    """How written and real data are mixed."""
+
+    passes: int
+    """Over the written messages, in each epoch."""
+    conversations: int
+    """Real ones in each batch."""
 
 
 class Example(NamedTuple):
@@ -48,7 +59,10 @@ class Example(NamedTuple):
 class SituationTask:
     """Trains a whole `Assistant`. `replay` is a task over its dual encoder."""
 
-    def __init__(self, network: Assistant, replay: TurnTask, written: Written, foreign: Sequence[str]) -> None:
+    def __init__(
+        self, network: Assistant, replay: TurnTask, mix: Mix, written: Written, foreign: Sequence[str]
+    ) -> None:
+        self._mix = mix
         self.network, self._replay, self._tokenizer = network, replay, replay.tokenizer
         self._classes = [ORDINARY, *written.guard_classes]
         labelled = [
@@ -89,13 +103,12 @@ class SituationTask:
 
     def plan(self, batch_size: int, rng: np.random.Generator) -> list[tuple[list[Example], list[Conversation]]]:
         """Batches of written examples, each with some real conversations."""
-        foreign = [self._foreign[row] for row in rng.permutation(len(self._foreign))[:_FOREIGN_SENTENCES]]
-        examples = self._labelled + self._guarded * _GUARD_REPEATS + foreign
-        replayed = self._replay.plan(_REPLAYED_CONVERSATIONS, rng)
-        return [
-            ([examples[row] for row in rows], replayed[step % len(replayed)])
-            for step, rows in enumerate(shuffled_batches(len(examples), batch_size, rng))
-        ]
+        batches = []
+        for _ in range(self._mix.passes):
+            foreign = [self._foreign[row] for row in rng.permutation(len(self._foreign))[:_FOREIGN_SENTENCES]]
+            examples = self._labelled + self._guarded * _GUARD_REPEATS + foreign
+            batches += [[examples[row] for row in rows] for rows in shuffled_batches(len(examples), batch_size, rng)]
+        return list(zip(batches, cycle(self._replay.plan(self._mix.conversations, rng))))
 
     def loss(
         self, batch: tuple[list[Example], list[Conversation]], rng: np.random.Generator, device: torch.device
@@ -114,6 +127,9 @@ class SituationTask:
             rows, labels = list(known), list(known.values())
             truths = torch.tensor(labels, device=device)
             loss = loss + functional.cross_entropy(situations[rows], truths, label_smoothing=0.03)
+            # Mistaking one piece of bad news for another costs little; mistaking it for good news costs much.
+            same_mood = self._intents.moods[labels] @ self._intents.moods.T > 0
+            loss = loss + _outside(situations[rows], list(same_mood))
             loss = loss + _PAIR_WEIGHT * self._pair_loss(
                 vectors[rows[:_PAIRED_MESSAGES]], labels[:_PAIRED_MESSAGES], rng
             )

@@ -1,5 +1,6 @@
 """The data written for the project: replies by intent, messages by situation, and examples for the guards."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,7 +39,7 @@ class Written:
                 for name, each in self.intents.items()
             },
             "situations": {
-                name: {"mood": each["mood"], "yes_no": each.get("yes_no", False), "intents": each["intents"]}
+                name: {key: value for key, value in each.items() if key != "messages"}
                 for name, each in self.situations.items()
             },
         }
@@ -47,6 +48,15 @@ class Written:
 def guard_rules() -> dict[str, Any]:
     """The model's guards.json."""
     return read_toml(FOLDER / "guards" / "rules.toml")
+
+
+def _outcomes() -> Iterator[tuple[str, str]]:
+    """(situation, message) for each event of outcomes.toml, in each wording of its happening and not happening."""
+    table = read_toml(FOLDER / "tables" / "outcomes.toml")
+    for base, past, *situations in table["events"]:
+        for situation, templates in zip(situations, (table["happened"], table["did_not"]), strict=True):
+            for template in templates:
+                yield situation, template.format(base=base, past=past)
 
 
 def load_written() -> Written:
@@ -64,6 +74,8 @@ def load_written() -> Written:
             if name not in situations:
                 raise TextlingError(f"{FOLDER / 'written'} has messages for {name}, which is no situation.")
             situations[name]["messages"] += messages
+    for name, message in _outcomes():
+        situations[name]["messages"].append(message)
     for name, intent in intents.items():
         if intent["tone"] not in TONES or not intent["replies"]:
             raise TextlingError(f"The intent {name} needs replies, and one of the tones {', '.join(TONES)}.")
