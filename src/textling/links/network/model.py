@@ -17,8 +17,10 @@ from textling.runtime.folder import ModelFolder
 TOKEN_GRAPH, SPAN_GRAPH = "tokens.onnx", "spans.onnx"
 
 _DIGIT = re.compile(r"\d")
-# From an emergency number to the longest international one with an extension.
-_PHONE_DIGITS = range(3, 23)
+# From a local number to the longest international one with an extension.
+_PHONE_DIGITS = range(6, 23)
+# Most numbers as short as a hotline's are something else.
+_SHORT_CODE_DIGITS, _SHORT_CODE_SCORE = range(3, 6), 0.9
 # A long text is read a window at a time, and short texts a window's worth at a time, so memory stays flat.
 _WINDOW = 4000
 _MARGIN = 2 * MAX_CHARACTERS
@@ -36,8 +38,7 @@ class _Found(NamedTuple):
     score: float
     start: int
     end: int
-    label: int
-    """0 for no entity, else a place in `types`, counted from 1."""
+    type: str
 
 
 class SpanModel:
@@ -80,7 +81,7 @@ class SpanModel:
             for window, span in self._scan(group):
                 found[window.owner].append(span)
         return [
-            [self._link(text, span, context) for span in _settle(spans, len(text)) if span.label] if spans else []
+            [self._link(text, span, context) for span in _settle(spans, len(text))] if spans else []
             for text, spans in zip(texts, found, strict=True)
         ]
 
@@ -102,8 +103,9 @@ class SpanModel:
             return None
         vectors, states, _ = self._token_graph.run(tokens.inputs())
         (chances,) = self._judge(tokens, spans, vectors, states)[1]
-        label = self._label(chances, spans.digits.item(0))
-        return self._link(text, _Found(float(chances[label]), first, last, label), context) if label else None
+        score = 1 - chances.item(0)
+        kind = self._type(chances, score, spans.digits.item(0)) if score >= self._threshold else None
+        return self._link(text, _Found(score, first, last, kind), context) if kind else None
 
     def _groups(self, texts: Sequence[str]) -> Iterator[list[_Window]]:
         group: list[_Window] = []
@@ -134,35 +136,33 @@ class SpanModel:
         if not len(spans.firsts):
             return
         scores, chances = self._judge(tokens, spans, vectors, states)
+        # The geometric mean of four opinions: the two networks', and those on the first and the last token.
+        scores = (scores * (1 - chances[:, 0]) * edges[spans.firsts, 0] * edges[spans.lasts, 1]) ** 0.25
         for index in (scores >= self._threshold).nonzero()[0].tolist():
-            first, last = spans.firsts.item(index), spans.lasts.item(index)
+            first, last, score = spans.firsts.item(index), spans.lasts.item(index), scores.item(index)
             member = tokens.layout.texts.item(first)
             window = group[member - 1]
             shift = window.offset - tokens.origins[member]
             start, end = tokens.starts.item(first) + shift, tokens.ends.item(last) + shift
-            if start in window.core:
-                yield (
-                    window,
-                    _Found(scores.item(index), start, end, self._label(chances[index], spans.digits.item(index))),
-                )
+            if start in window.core and (kind := self._type(chances[index], score, spans.digits.item(index))):
+                yield window, _Found(score, start, end, kind)
 
-    def _label(self, chances: NDArray[Any], digits: int) -> int:
-        # Doubt over an entity's exact edges counts as "no entity", so that label needs more than a plurality.
-        if chances[0] > 1 - self._threshold:
-            return 0
-        label = int(chances[1:].argmax()) + 1
-        return 0 if self.types[label - 1] == "phone" and digits not in _PHONE_DIGITS else label
+    def _type(self, chances: NDArray[Any], score: float, digits: int) -> str | None:
+        """The likeliest type, or None for a phone that has too few or too many digits to be believed."""
+        kind = self.types[chances[1:].argmax()]
+        believable = digits in _PHONE_DIGITS or (digits in _SHORT_CODE_DIGITS and score >= _SHORT_CODE_SCORE)
+        return kind if kind != "phone" or believable else None
 
     def _judge(
         self, tokens: Tokens, spans: Candidates, vectors: NDArray[Any], states: NDArray[Any]
     ) -> list[NDArray[Any]]:
-        """Each span's score, and its chance of being each label."""
+        """Each span's score, and its chances of being no entity and of being each type."""
         return self._span_graph.run({"vectors": vectors, "states": states, **spans.inputs(tokens)})
 
     def _link(self, text: str, span: _Found, context: Context) -> Link:
-        written, kind = text[span.start : span.end], self.types[span.label - 1]
-        value = normal_value(written, kind, context.region)
-        return Link(span.start, span.end, written, kind, round(span.score, 3), value)
+        written = text[span.start : span.end]
+        value = normal_value(written, span.type, context.region)
+        return Link(span.start, span.end, written, span.type, round(span.score, 3), value)
 
 
 def _settle(spans: list[_Found], length: int) -> list[_Found]:

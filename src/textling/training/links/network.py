@@ -47,10 +47,11 @@ class TokenNetwork(nn.Module):
         super().__init__()
         self.vector_size = architecture.vector_size
         tables, width = 1 if architecture.shared_embedding else 2, architecture.width
-        self.ngrams = nn.Parameter(0.1 * torch.randn(architecture.buckets, tables * architecture.dimensions))
-        self.shapes = nn.Parameter(0.2 * torch.randn(SHAPES, _SHAPE_SIZE))
+        self.ngram_table = nn.Parameter(0.1 * torch.randn(architecture.buckets, tables * architecture.dimensions))
+        self.shape_table = nn.Parameter(0.2 * torch.randn(SHAPES, _SHAPE_SIZE))
         # A row is seen in few batches, so it must move further in each.
-        self.ngrams.rate_scale, self.shapes.rate_scale = 5.0, 2.0  # type: ignore[attr-defined]
+        self.ngram_table.rate_scale = 5.0  # type: ignore[attr-defined]
+        self.shape_table.rate_scale = 2.0  # type: ignore[attr-defined]
         self.scales: Tensor
         self.register_buffer("scales", (1.0 + 4 * (torch.arange(SHAPES) % LENGTHS)).rsqrt()[:, None], persistent=False)
         self._sizes = [self.vector_size] + [width] * (len(architecture.dilations) - 1)
@@ -60,10 +61,10 @@ class TokenNetwork(nn.Module):
 
     def logits(self, ngrams: Tensor, owners: Tensor, shapes: Tensor, neighbours: Tensor) -> tuple[Tensor, ...]:
         """For each token: its vector, its state, and the logits that it begins, ends and is inside an entity."""
-        found = _rows(self.ngrams, ngrams)
-        sums = found.new_zeros(shapes.shape[0], self.ngrams.shape[1]).index_add(0, owners, found)
+        found = _rows(self.ngram_table, ngrams)
+        sums = found.new_zeros(shapes.shape[0], self.ngram_table.shape[1]).index_add(0, owners, found)
         scales = nn.functional.embedding(shapes, self.scales)
-        vectors = torch.cat([_rows(self.shapes, shapes), sums * scales], dim=1)
+        vectors = torch.cat([_rows(self.shape_table, shapes), sums * scales], dim=1)
         states = vectors if vectors.shape[1] == self.vector_size else vectors[:, : self.vector_size]
         for depth, layer in enumerate(self.layers):
             change = layer(_rows(states, neighbours[depth]).reshape(-1, 3 * self._sizes[depth])).relu()

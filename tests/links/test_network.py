@@ -1,0 +1,134 @@
+import json
+import pickle
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from textling.errors import TextlingError
+from textling.links.link import Context
+from textling.links.network import SpanModel
+from textling.links.network.values import normal_value
+from textling.runtime.folder import BUNDLED, ModelFolder
+
+US = Context("en", "US", datetime(2025, 6, 9))
+ENTITIES = [
+    ("Pizza at ", "350 Fifth Avenue, New York, NY 10118", "? Sounds good", "address"),
+    ("im outside ", "48 larkspur road", " now", "address"),
+    ("Wir feiern in der ", "Lindenstraße 14, 50674 Köln", ", kommst du?", "address"),
+    ("On dîne au ", "12 rue des Lilas, 69003 Lyon", " ce soir", "address"),
+    ("Жду тебя: ", "ул. Чехова, д. 7, кв. 12", ", не опаздывай", "address"),
+    ("我们在", "上海市徐汇区天钥桥路30号", "等你", "address"),
+    ("会場は", "東京都港区芝公園4-2-8", "です", "address"),
+    ("내일 ", "서울 마포구 월드컵로 240", "에서 만나요", "address"),
+    ("ร้านอยู่ที่ ", "99/1 ถนนสุขุมวิท แขวงคลองเตย เขตคลองเตย กรุงเทพฯ 10110", " ค่ะ", "address"),
+    ("المكتب في ", "15 شارع طلعت حرب، وسط البلد، القاهرة", ".", "address"),
+    ("about your order, call ", "857-555-3556", "", "phone"),
+    ("And call ", "857 555 3556", "tomorrow.", "phone"),
+    ("👩‍👩‍👧 \u202a", "+44 20 7946 0958", "\u202c is the new one", "phone"),
+    ("有事打", "13812345678", "找我", "phone"),
+    ("رقمي ", "٠٥٠١٢٣٤٥٦٧", "", "phone"),
+]
+PLAIN = [
+    "Confirmation number: 857-555-3556",
+    "Your locker ID is 415-555-0142",
+    "the manifest number is 2125550187, keep it safe",
+    "Ihre Kundennummer lautet 030 1234567",
+    "订单号：13812345678",
+    "we won 3-1 and it cost $1,250.00 for 12 people on 16.08.2025",
+    "it's a 20 minute drive",
+    "no digits on this street",
+    "",
+]
+TEXTS = ["".join(entity[:3]) for entity in ENTITIES] + PLAIN
+
+
+@pytest.fixture(scope="module")
+def model():
+    return SpanModel()
+
+
+@pytest.mark.parametrize(("before", "entity", "after", "kind"), ENTITIES)
+def test_finds_and_classifies_exactly(model, before, entity, after, kind):
+    text = before + entity + after
+    (link,) = model.find(text, US)
+    assert (link.start, link.text, link.type) == (len(before), entity, kind)
+    assert model.classify(text, link.start, link.end, US).type == kind
+
+
+@pytest.mark.parametrize("text", PLAIN)
+def test_leaves_references_and_ordinary_numbers_alone(model, text):
+    assert model.find(text, US) == []
+
+
+def test_classify_wants_the_whole_entity_and_no_more(model):
+    text = "call me on 857 555-3556\ntoday"
+    assert model.classify(text, 10, 24, US).text == "857 555-3556"
+    for start, end in [(5, 23), (11, 29), (11, 21), (0, 4), (10, 11), (5, 5), (20, 99)]:
+        assert model.classify(text, start, end, US) is None
+
+
+def test_batches_threads_and_pickles_agree_with_single_calls(model):
+    single = [model.find(text, US) for text in TEXTS]
+    assert model.find_batch(TEXTS * 10, US) == single * 10
+    assert pickle.loads(pickle.dumps(model)).find_batch(TEXTS, US) == single
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda text: model.find(text, US), TEXTS)) == single
+
+
+@pytest.mark.parametrize("start", [3590, 3985, 3999, 4000, 4395])
+def test_an_entity_is_found_once_wherever_a_window_ends(model, start):
+    text = ("we talked for ages " * 300)[: start - 10] + ". Call on 415-555-0142 later. " + "and so on " * 600
+    assert [(link.start, link.text) for link in model.find(text, US)] == [(start, "415-555-0142")]
+
+
+@pytest.mark.parametrize("unit", ["7", "路", "\0"])
+def test_a_long_run_is_no_entity(model, unit):
+    assert model.find("1" + unit * 20_000, US) == []
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from(TEXTS) | st.text(st.characters(codec=None), max_size=5), max_size=5).map("".join))
+def test_offsets_are_exact_sorted_and_apart(model, text):
+    links = model.find(text, US)
+    assert all(text[link.start : link.end] == link.text for link in links)
+    assert all(first.end <= second.start for first, second in pairwise(links))
+
+
+@pytest.mark.parametrize(
+    ("written", "region", "value"),
+    [
+        ("(212) 736-3100", "US", "+12127363100"),
+        ("+44 (0)20 7946 0958", "US", "+442079460958"),
+        ("(+39) 02 1234 5678", None, "+390212345678"),
+        ("0161 496 0123 ext. 45", "GB", "+441614960123"),
+        ("0033 6 12 34 56 78", "DE", "+33612345678"),
+        ("０９０ー１２３４ー５６７８", "JP", "+819012345678"),
+        ("٠٥٠١٢٣٤٥٦٧", "SA", "+966501234567"),
+        ("555-0142", "US", "5550142"),
+        ("63036830", "CN", "63036830"),
+        ("112", "DE", "112"),
+        ("020 7946 0958", None, "02079460958"),
+    ],
+)
+def test_phone_values(written, region, value):
+    assert normal_value(written, "phone", region) == value
+
+
+def test_address_value_is_on_one_line():
+    assert normal_value("4 Elm  Row\nLeith", "address", "GB") == "4 Elm Row Leith"
+
+
+def test_one_model_for_all_scripts_is_within_the_articles_size_for_one():
+    assert ModelFolder(None, "links").size <= 500_000
+
+
+def test_damaged_settings_get_a_clear_error(tmp_path):
+    manifest = shutil.copytree(BUNDLED / "links", tmp_path / "model") / "model.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"settings": {}}))
+    with pytest.raises(TextlingError, match="damaged"):
+        SpanModel(manifest.parent)
