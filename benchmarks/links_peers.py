@@ -32,10 +32,12 @@ def find_with_peers(
     """What the four libraries find, each run only if its type is among `types`."""
     spans: list[Span] = []
     if "phone" in types:
-        numbers = phonenumbers.PhoneNumberMatcher(text, region, leniency=phonenumbers.Leniency.POSSIBLE)
+        numbers = phonenumbers.PhoneNumberMatcher(text, region)
         spans += [Span(number.start, number.end, "phone") for number in numbers]
     if "address" in types:
         addresses = pyap.parse(text, country=region if region in _PYAP_COUNTRIES else "US")
+        # Many addresses in messages are a street alone, which pyap2 finds in a second call.
+        addresses = addresses or pyap.parse_single_street(text, country="US")
         spans += _located(text, [(address.full_address, ()) for address in addresses], "address")
     if "url" in types or "email" in types:
         for link in _URLS.match(text) or ():
