@@ -9,8 +9,8 @@ from importlib import import_module
 import typer
 
 from textling import __version__
-from textling.app.console import printable
 from textling.errors import TextlingError
+from textling.text.controls import printable
 
 # "train emoji" is the function train_emoji in commands/train_emoji.py.
 COMMANDS = (

@@ -10,7 +10,7 @@ from textling.emoji.store import Store
 from textling.errors import TextlingError, check_text
 from textling.text.emoji_forms import EMOJI, fold, plain_form, qualified_form
 
-FADE = 0.98
+FADE = 0.96
 """What each choice leaves of the weight of those before it."""
 _LONGEST_USER = 1000
 
@@ -34,7 +34,7 @@ class Use(NamedTuple):
 class History:
     """One user's choices at one moment, by plain emoji."""
 
-    revision: object
+    rows: list[tuple[str, int, int, float]]
     emoji: dict[str, Use]
     derived: dict[object, Any] = field(default_factory=dict)
     """What suggesters have worked out from this history; it goes stale with it."""
@@ -98,16 +98,13 @@ class Favorites:
 
     def history(self) -> History:
         """The statistics as they stand, which are read again only after a change."""
-        revision, history = self._store.revision(), self._history
-        if history.revision != revision:
+        revision, (seen, history) = self._store.revision(), self._cached
+        if revision != seen:
             query = "SELECT emoji, count, last, weight FROM favorites WHERE user = ? ORDER BY last DESC"
             rows = self._store.read(query, (self.user,))
-            emoji: dict[str, Use] = {}
-            for form, uses, last, weight in rows:
-                plain = plain_form(form) or fold(form)
-                later = emoji.get(plain, Use(form, 0, 0.0))
-                emoji[plain] = Use(later.form, later.uses + uses, later.weight + weight * FADE ** (rows[0][2] - last))
-            history = self._history = History(revision, emoji)
+            # The change may have been another user's.
+            history = history if rows == history.rows else History(rows, _by_plain_emoji(rows))
+            self._cached = revision, history
         return history
 
     def __enter__(self) -> Self:
@@ -122,7 +119,17 @@ class Favorites:
     def __setstate__(self, state: tuple[Store, str]) -> None:
         self._store: Store = state[0]
         self.user: str = state[1]
-        self._history: History = History(None, {})
+        self._cached: tuple[object, History] = None, History([], {})
+
+
+def _by_plain_emoji(rows: list[tuple[str, int, int, float]]) -> dict[str, Use]:
+    """Merges the skin tones of `rows`, which come latest first, and fades each weight to the present."""
+    emoji: dict[str, Use] = {}
+    for form, uses, last, weight in rows:
+        plain = plain_form(form) or fold(form)
+        later = emoji.get(plain, Use(form, 0, 0.0))
+        emoji[plain] = Use(later.form, later.uses + uses, later.weight + weight * FADE ** (rows[0][2] - last))
+    return emoji
 
 
 def _check_user(user: str) -> None:

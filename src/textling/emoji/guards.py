@@ -21,17 +21,16 @@ class Guard:
         self.signal = _classes(rule.get("signal_emoji", []), class_of)
         self.signal_share: float = rule.get("signal_share", 1.0)
         self.phrases: dict[str, list[str]] = {}
-        """By their last word, and with a space at both ends."""
+        """By their longest word, and with a space at both ends."""
         for phrase in rule["phrases"]:
-            self.phrases.setdefault(phrase.rpartition(" ")[2], []).append(f" {phrase} ")
+            self.phrases.setdefault(max(phrase.split(" "), key=len), []).append(f" {phrase} ")
+        self.keys = frozenset(self.phrases)
         self._idioms = [f" {idiom} " for idiom in rule.get("idioms", [])]
 
     def matches(self, words: Sequence[str]) -> bool:
         """Whether `words` hold one of the phrases."""
-        if not (last_words := self.phrases.keys() & words):
-            return False
         line = f" {' '.join(words)} "
-        found = [phrase for word in last_words for phrase in self.phrases[word] if phrase in line]
+        found = [phrase for word in self.keys.intersection(words) for phrase in self.phrases[word] if phrase in line]
         for idiom in self._idioms if found else ():
             line = line.replace(idiom, " | ")
         return any(phrase in line for phrase in found)
@@ -43,13 +42,14 @@ class Guards:
     def __init__(self, rules: Sequence[Mapping[str, Any]], class_of: Mapping[str, int]) -> None:
         self._guards = [Guard(rule, class_of) for rule in rules]
         self._signalled = [guard for guard in self._guards if len(guard.signal)]
-        self._last_words = frozenset(word for guard in self._guards for word in guard.phrases)
+        self._keys = frozenset(word for guard in self._guards for word in guard.keys)
 
     def applying(self, words: list[str], probabilities: NDArray[np.float32]) -> list[Guard]:
         """The rules that a message sets off."""
         found = [g for g in self._signalled if sum(probabilities[g.signal].tolist()) > g.signal_share]
-        if not self._last_words.isdisjoint(words):
-            found += [guard for guard in self._guards if guard not in found and guard.matches(words)]
+        if keys := self._keys.intersection(words):
+            cued = [guard for guard in self._guards if not keys.isdisjoint(guard.keys) and guard not in found]
+            found += [guard for guard in cued if guard.matches(words)]
         return found
 
 

@@ -43,6 +43,20 @@ class Panel(NamedTuple):
     for_empty_text: NDArray[np.float32]
     weights: NDArray[np.float32] | None = None
     unknown: tuple[str, ...] = ()
+    habit: NDArray[np.float32] | float = 0.0
+    """The probability that each emoji gets whatever the text."""
+    text_share: float = 1.0
+    """What `habit` leaves."""
+
+    def reranked(self, scores: NDArray[np.float32]) -> NDArray[np.float32]:
+        """A model's probabilities for this person. `scores` is used up."""
+        if self.weights is not None:
+            if self.unknown:
+                scores = np.append(scores, np.full(len(self.unknown), UNKNOWN_PROBABILITY, np.float32))
+            scores *= self.weights
+            scores *= self.text_share / np.add.reduce(scores)
+            scores += self.habit
+        return scores
 
 
 def plain_panel(labels: Sequence[Emoji], prior: NDArray[np.float64], options: Options) -> Panel:
@@ -71,10 +85,14 @@ def personal_panel(plain: Panel, class_of: dict[str, int], history: History, opt
         counts[index], recent[index] = use.uses, use.weight
         if use.form != emoji and options.skin_tone is None and _fits(use.form, options.max_version):
             forms[index] = use.form
-    weights = personal_prior(recent, prior) if options.alpha is None else equation_one(counts, options.alpha, options.s)
+    if options.alpha is None:
+        weights, habit = personal_prior(recent, prior)
+    else:
+        weights, habit = equation_one(counts, options.alpha, options.s), np.zeros(len(forms))
     # Any count is above any probability, so favourites come first, then the popular.
     for_empty_text = (counts + prior) / (counts.sum() + 1)
-    return Panel(forms, hidden, for_empty_text.astype(np.float32), weights.astype(np.float32), unknown)
+    vectors = np.array([for_empty_text, weights, habit], np.float32)
+    return Panel(forms, hidden, vectors[0], vectors[1], unknown, vectors[2], 1 - float(habit.sum()))
 
 
 def _shown(label: Emoji, options: Options) -> str:

@@ -8,19 +8,26 @@ Vector = NDArray[np.float64]
 UNKNOWN_PROBABILITY = 1e-4
 """The paper's model probability for a favourite that the model does not know."""
 
-_PRIOR_CHOICES = 20.0
-_PERSONAL_POWER = 0.8
+# Tuned for likelihood on held-out timelines.
+_REPEAT_POWER = 1.15
+_PRIOR_CHOICES, _PERSONAL_POWER = 20.0, 0.85
+_HABIT_CHOICES, _HABIT_SHARE = 10.0, 0.25
 _UNUSED_COUNT = 0.1
 _SMALLEST_WEIGHT = 1e-20
 
 
-def personal_prior(recent: Vector, prior: Vector) -> Vector:
-    """The default: swap the crowd's prior for the person's, which starts as 20 choices of the crowd's.
+def personal_prior(recent: Vector, prior: Vector) -> tuple[Vector, Vector]:
+    """The default: swap the crowd's prior for the person's, and set a share aside for sheer habit.
 
     Args:
         recent: Each emoji's count, with older choices faded.
+
+    Returns:
+        The weights, and the probability that each emoji gets whatever the text.
     """
-    return (1 + recent / (_PRIOR_CHOICES * np.maximum(prior, UNKNOWN_PROBABILITY))) ** _PERSONAL_POWER
+    liking = recent**_REPEAT_POWER
+    weights = (1 + liking / (_PRIOR_CHOICES * np.maximum(prior, UNKNOWN_PROBABILITY))) ** _PERSONAL_POWER
+    return weights, _HABIT_SHARE * liking / (liking.sum() + _HABIT_CHOICES)
 
 
 def equation_one(counts: Vector, alpha: float, s: int) -> Vector:

@@ -18,7 +18,7 @@ from textling.emoji.vocabulary import Vocabulary
 from textling.emoji.words import name_key, split_words
 from textling.errors import TextlingError, check_text
 from textling.runtime.folder import ModelFolder
-from textling.text.emoji_forms import Emoji
+from textling.text.emoji_forms import Emoji, plain_form
 
 Scores = NDArray[np.float32]
 
@@ -120,8 +120,6 @@ class EmojiSuggester:
 
     def explain(self, text: str, k: int = 24, favorites: Favorites | None = None, **options: Any) -> EmojiExplanation:
         """What `suggest` gives for the same arguments, with the model's own scores and what changed them."""
-        from textling.text.emoji_forms import plain_form
-
         suggestions = self.suggest(text, k, favorites, **options)
         ids, words, mended = self._read(text)
         scores = self._run([ids])[0] if words else self._prior.astype(np.float32)
@@ -180,11 +178,7 @@ class EmojiSuggester:
             scores = panel.for_empty_text.copy()
         else:
             guards = self._guards.applying(words + mended, scores)
-            if panel.weights is not None:
-                if panel.unknown:
-                    scores = np.append(scores, np.full(len(panel.unknown), UNKNOWN_PROBABILITY, np.float32))
-                scores = scores * panel.weights
-                scores /= scores.sum()
+            scores = panel.reranked(scores)
             for guard in guards:
                 scores[guard.classes] = _NEVER
                 for place, emoji in enumerate(panel.unknown, len(self._labels)):

@@ -14,14 +14,15 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from textling.runtime.session import Session, import_onnxruntime
 
 _SMALLEST_QUANTIZED = 1024
+_LARGEST_RESTORED_TABLE = 2_000_000
 _HEADROOM = 1.1
 
 
 def quantize_weights(model: onnx.ModelProto) -> None:
     """Store each large float matrix as int8 with a scale for each channel; the arithmetic stays in float.
 
-    So a row's result never depends on its batch. The runtime restores dense weights once, on loading;
-    embedding tables stay int8 in memory and only the rows looked up are restored.
+    So a row's result never depends on its batch. The runtime restores the weights once, on loading;
+    large embedding tables stay int8 in memory and only the rows looked up are restored.
     """
     graph = model.graph
     readers: dict[str, list[NodeProto]] = defaultdict(list)
@@ -46,7 +47,7 @@ def quantize_weights(model: onnx.ModelProto) -> None:
         graph.initializer.append(numpy_helper.from_array(rounded, f"{name}.int8"))
         graph.initializer.append(numpy_helper.from_array(scale, f"{name}.half"))
         restoring.append(helper.make_node("Cast", [f"{name}.half"], [f"{name}.scale"], to=TensorProto.FLOAT))
-        if all(_looks_up_rows(node, name) for node in readers[name]):
+        if weights.size > _LARGEST_RESTORED_TABLE and all(_looks_up_rows(node, name) for node in readers[name]):
             tables.add(name)
         else:
             restoring += _restore(name)

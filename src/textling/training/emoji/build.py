@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from textling.training import export
 from textling.training.card import Card
 from textling.training.emoji.corpus import Corpus, Source, build_corpus
 from textling.training.emoji.dataset import Dataset, own_dataset, public_dataset
+from textling.training.emoji.drills import drill_samples
 from textling.training.emoji.guard_rules import guard_rules
 from textling.training.emoji.keywords import KeywordTable, keyword_shares
 from textling.training.emoji.model import Model, known_share, new_model, restored_model
@@ -111,6 +113,8 @@ def build(dataset: Dataset, recipe: Recipe, card: Card, run: Run, start: ModelFo
     network, length = model.network, model.vocabulary.length
     if parametrize.is_parametrized(network.output):
         parametrize.remove_parametrizations(network.output, "weight")
+    for parameter in network.output.parameters():
+        parameter.data *= finish.sharpness
     network.output.bias.data += torch.from_numpy(finish.prior_power * np.log(prior)).float()
     if finish.keywords:
         shares = finish.keyword_weight * keyword_shares(corpus, dataset.strengths, model.vocabulary, model.labels)
@@ -143,23 +147,49 @@ def _train(
     if not len(held_out.lengths):
         raise TextlingError("No held-out message has an emoji that the training messages have. Add more messages.")
 
-    stages = {"schedule": corpus}
-    if recipe.tables.get("settle"):
-        # Mostly natural messages; a little of the rest keeps the rare emoji from being forgotten.
-        thinning = np.where(corpus.sources == 0, 1, np.where(corpus.real, data.settle_real, data.settle_written))
-        stages["settle"] = replace(corpus, rates=corpus.rates * thinning)
     priors = corpus.priors(model.inherited_prior)
     if not data.correct_bias:
         priors[:] = np.bincount(corpus.sources, corpus.rates) @ priors / corpus.rates.sum()
+    stages = {"schedule": corpus}
+    if recipe.tables.get("distil"):
+        stages["distil"] = corpus
+    if recipe.tables.get("settle"):
+        stages["settle"] = _settling_corpus(model, dataset, data)
     identity = fingerprint(corpus.ids, corpus.targets, priors, model.settings, origin)
+    untrained = deepcopy(model.network.state_dict())
     for name, drawn in stages.items():
+        teacher = None
+        if name == "distil":
+            # A network that starts again and also learns from its first self overfits less.
+            teacher = deepcopy(model.network)
+            model.network.load_state_dict(untrained)
         schedule = recipe.section(name, Schedule)
         identity = fingerprint(identity, drawn.rates, data.distraction, data.word_dropout, schedule)
         batch_size = max(8, min(schedule.batch_size, int(drawn.rates.sum()) // _FEWEST_STEPS_AN_EPOCH))
-        task = EmojiTask(model.network, drawn, held_out, torch.from_numpy(np.log(priors)).float(), data)
-        label = "emoji" if name == "schedule" else "emoji-settle"
-        fit(task, replace(schedule, batch_size=batch_size), work, name=label, identity=identity)
+        task = EmojiTask(model.network, drawn, held_out, torch.from_numpy(np.log(priors)).float(), data, teacher)
+        # The natural messages are too few to move the words without memorising them.
+        model.network.embedding.requires_grad_(name != "settle")
+        label = "emoji" if name == "schedule" else f"emoji-{name}"
+        fit(
+            task,
+            replace(schedule, batch_size=batch_size),
+            work,
+            name=label,
+            identity=fingerprint(identity, drawn.ids, drawn.targets) if name == "settle" else identity,
+        )
     return np.asarray(priors[0])
+
+
+def _settling_corpus(model: Model, dataset: Dataset, data: DataSettings) -> Corpus:
+    """The natural messages, with a few written ones that pass for natural, so that they count against the prior."""
+    sources = dataset.sources[:1]
+    if dataset.written:
+        sources += [
+            Source("written", dataset.written, data.settle_written),
+            Source("drills", drill_samples(sources[0].samples)),
+        ]
+    corpus = build_corpus(sources, model.vocabulary, model.labels)
+    return replace(corpus, sources=np.zeros_like(corpus.sources))
 
 
 def _export_examples(corpus: Corpus, length: int) -> list[dict[str, NDArray[np.int64]]]:

@@ -1,9 +1,9 @@
 """Expands the recipe's guard rules into the plain lists that a model folder holds."""
 
-from itertools import product
 from typing import Any
 
 from textling.text.emoji_forms import EMOJI, qualified_form
+from textling.training.emoji.lexicon import expand_patterns
 from textling.training.recipe import RECIPES, read_toml
 
 
@@ -13,12 +13,8 @@ def guard_rules() -> list[dict[str, Any]]:
     for rule in rules:
         for key in rule.keys() & {"blocked", "signal_emoji"}:
             rule[key] = [qualified_form(emoji) for emoji in EMOJI.findall(rule[key])]
-        phrases = _expand(rule["phrases"])
+        phrases = expand_patterns(rule["phrases"])
         plurals = [word + "s" for word in phrases if " " not in word and not word.endswith(("s", "ed", "ing", "sh"))]
         rule["phrases"] = sorted({*phrases, *plurals})
-        rule["idioms"] = _expand(rule.get("idioms", []))
+        rule["idioms"] = expand_patterns(rule.get("idioms", []))
     return rules
-
-
-def _expand(patterns: list[str]) -> list[str]:
-    return [" ".join(words) for pattern in patterns for words in product(*(s.split("|") for s in pattern.split()))]

@@ -11,6 +11,7 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from textling.emoji.vocabulary import FIRST_WORD, Vocabulary
+from textling.text.emoji_forms import all_emoji
 from textling.training.emoji.corpus import Corpus
 from textling.training.emoji.samples import MOST_TARGETS
 
@@ -18,9 +19,11 @@ _REACH = 12.0
 """A word this far from the end of a message counts 1/e as much as the last."""
 
 # Evidence from real messages: what a word's count with an emoji exceeds chance by, over the word's own count.
-_CHANCE_TIMES, _DISCOUNT, _WORD_SMOOTHING, _REAL_WEIGHT = 5.0, 0.5, 20.0, 0.5
+_CHANCE_TIMES, _DISCOUNT, _WORD_SMOOTHING, _REAL_WEIGHT = 5.0, 0.5, 20.0, 0.4
 # Evidence from tags and written sentences counts most for words too rare for the network to have learned.
-_TAG_SMOOTHING, _RARE_COUNT, _RARITY_POWER, _TAG_WEIGHT = 6.0, 60.0, 0.8, 0.3
+_TAG_SMOOTHING, _RARE_COUNT, _RARITY_POWER, _TAG_WEIGHT = 6.0, 60.0, 0.8, 0.15
+_NAME_WEIGHT = 0.3
+_SEARCH_TOLERANCE = 2.0
 
 
 class KeywordTable(nn.Module):
@@ -38,8 +41,11 @@ class KeywordTable(nn.Module):
 
     def forward(self, ids: Tensor, probabilities: Tensor) -> Tensor:
         shares = nn.functional.embedding(ids, self.shares) * self.reach[: ids.shape[1]]
-        emoji = nn.functional.embedding(ids, self.emoji).long()
-        mixed = probabilities.scatter_add(1, emoji.flatten(1), shares.flatten(1))
+        emoji = nn.functional.embedding(ids, self.emoji.long())
+        mixed = probabilities.scatter_add(1, emoji.reshape(ids.shape[0], -1), shares.reshape(ids.shape[0], -1))
+        if torch.onnx.is_in_onnx_export():
+            # The runtime's ReduceSum adds in an order that depends on the batch; this operator does not.
+            return torch.onnx.ops.symbolic("LpNormalization", [mixed], {"p": 1}, dtype=mixed.dtype, shape=mixed.shape)
         return mixed / mixed.sum(dim=1, keepdim=True)
 
     def as_matrix(self, classes: int) -> sparse.csr_array:
@@ -76,6 +82,10 @@ def keyword_shares(
     word_counts, emoji_shares = together.sum(axis=1), emoji.sum(axis=0) / emoji.sum()
     chance = word_counts[together.row] * emoji_shares[together.col]
     excess = np.maximum(0, together.data - _CHANCE_TIMES * chance - _DISCOUNT)
+    # An emoji that was searched for is far commoner here than in nature: "happy" would call up 🐣.
+    excess *= np.minimum(
+        1, _SEARCH_TOLERANCE * corpus.priors()[0][together.col] / emoji_shares[together.col].clip(1e-9)
+    )
     real = sparse.csr_array((excess / (word_counts[together.row] + _WORD_SMOOTHING), together.coords), shape)
 
     class_of = {label: index for index, label in enumerate(labels)}
@@ -85,6 +95,12 @@ def keyword_shares(
         total = (sum(strengths[word].values()) + _TAG_SMOOTHING) * (1 + word_counts[row] / _RARE_COUNT) ** _RARITY_POWER
         for label in strengths[word].keys() & class_of:
             tagged[row, class_of[label]] = strengths[word][label] / total
-    shares = _REAL_WEIGHT * real + _TAG_WEIGHT * tagged.tocsr()
+    named = sparse.dok_array(shape)
+    for entry in all_emoji() if strengths else ():
+        for word in vocabulary.ids.keys() & {entry.name.lower(), entry.name.lower() + "s"}:
+            if entry.emoji in class_of:
+                row = vocabulary.ids[word]
+                named[row, class_of[entry.emoji]] = 1 / (1 + word_counts[row] / _RARE_COUNT)
+    shares = _REAL_WEIGHT * real + _TAG_WEIGHT * tagged.tocsr() + _NAME_WEIGHT * named.tocsr()
     shares.sort_indices()
     return shares

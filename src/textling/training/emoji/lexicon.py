@@ -3,6 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
 from textling.errors import TextlingError
@@ -48,10 +49,15 @@ def read_tags(data: Path | None) -> Tags:
     return dict(tags)
 
 
-def written_samples() -> list[Sample]:
+def expand_patterns(patterns: Sequence[str]) -> list[str]:
+    """Every wording of patterns such as "a|b c|d"."""
+    return [" ".join(words) for pattern in patterns for words in product(*(s.split("|") for s in pattern.split()))]
+
+
+def written_samples(name: str = "*") -> list[Sample]:
     """The model-written sentences. Each line holds one or more emoji, a tab, and sentences between bars."""
     samples = []
-    for path in sorted((RECIPES / "emoji" / "sentences").glob("*.tsv")):
+    for path in sorted((RECIPES / "emoji" / "sentences").glob(f"{name}.tsv")):
         for number, line in enumerate(read_lines(path), 1):
             label, tab, sentences = line.partition("\t")
             if not line.strip():

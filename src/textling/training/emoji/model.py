@@ -56,8 +56,7 @@ def new_model(dataset: Dataset, data: DataSettings, settings: NetworkSettings) -
     network = build_classifier(settings, len(vocabulary), data.length, len(labels))
     if settings.pretrained:
         words = word_vectors(settings.pretrained, vocabulary)
-        embedding = next(module for module in network.modules() if isinstance(module, torch.nn.Embedding))
-        embedding.weight.data.copy_(EMBEDDING_SCALE * reduced(words, embedding.embedding_dim))
+        network.embedding.weight.data.copy_(EMBEDDING_SCALE * reduced(words, network.embedding.embedding_dim))
         if dataset.tags:
             meanings = reduced(label_vectors(labels, dataset.tags, vocabulary, words), _LABEL_MEANING_SIZE)
             named = NamedLabels(meanings, network.output.in_features)

@@ -58,6 +58,11 @@ class EmojiClassifier(nn.Module):
         nn.init.zeros_(self.output.bias)
         self.keywords: nn.Module | None = None
 
+    @property
+    def embedding(self) -> nn.Embedding:
+        """The encoder's table of words."""
+        return next(module for module in self.encoder.modules() if isinstance(module, nn.Embedding))
+
     def forward(self, ids: Tensor) -> Tensor:
         """Probabilities, shape (batch, classes)."""
         probabilities: Tensor = self.output(self.encoder(ids)).softmax(dim=1)

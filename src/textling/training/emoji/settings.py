@@ -27,10 +27,8 @@ class DataSettings:
     distraction: float = 0.0
     """The share of samples that get part of another message in front, which teaches reading the end."""
     word_dropout: float = 0.0
-    settle_real: float = 0.05
-    """The share of the other real sources that the [settle] stage draws beside the natural one."""
-    settle_written: float = 0.3
-    """The same for written and mined samples."""
+    settle_written: float = 0.05
+    """The share of the written sentences that the [settle] stage draws beside the natural ones."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +49,8 @@ class NetworkSettings:
 class OutputSettings:
     """[output]: how the network's logits become the model's probabilities."""
 
+    sharpness: float = 1.0
+    """Scales what the text adds to the logits. Below 1, it undoes the overconfidence of many epochs."""
     prior_power: float = 1.0
     """Below 1, the prior is flatter than nature's, which lifts rarer emoji."""
     keywords: int = 0

@@ -16,6 +16,8 @@ Rows = NDArray[np.int64]
 
 # Length says something of a text's source, so each step mixes several.
 _LENGTHS_A_STEP = 4
+_TEACHER_SHARE = 0.55
+_TEACHER_SHARPNESS = 0.9
 
 
 class EmojiTask:
@@ -24,16 +26,24 @@ class EmojiTask:
     Args:
         adjustments: What is added to the logits of each source's rows, shape (sources, classes).
         held_out: Natural samples; validation is their mean log-likelihood.
+        teacher: A trained network whose probabilities are learned beside the labels.
     """
 
     def __init__(
-        self, network: EmojiClassifier, corpus: Corpus, held_out: Corpus, adjustments: Tensor, settings: DataSettings
+        self,
+        network: EmojiClassifier,
+        corpus: Corpus,
+        held_out: Corpus,
+        adjustments: Tensor,
+        settings: DataSettings,
+        teacher: EmojiClassifier | None = None,
     ) -> None:
         self.network = network
         self._corpus = corpus
         self._held_out = held_out
         self._adjustments = adjustments
         self._settings = settings
+        self._teacher = teacher
 
     def plan(self, batch_size: int, rng: np.random.Generator) -> list[list[Rows]]:
         draws = (self._corpus.rates + rng.random(len(self._corpus.rates))).astype(np.int64)
@@ -44,22 +54,23 @@ class EmojiTask:
 
     def loss(self, batch: list[Rows], rng: np.random.Generator, device: torch.device) -> Tensor:
         inputs = [torch.from_numpy(self._noisy_ids(rows, rng)).to(device) for rows in batch]
-        vectors = torch.cat([self.network.encoder(ids) for ids in inputs])
-        return -self._log_likelihood(vectors, self._corpus, np.concatenate(batch)).mean()
+        rows = np.concatenate(batch)
+        adjustments = self._adjustments[self._corpus.sources[rows]].to(device)
+        predicted = (_logits(self.network, inputs) + adjustments).log_softmax(dim=1)
+        loss = -_log_likelihood(predicted, self._corpus, rows) / len(rows)
+        if self._teacher is None:
+            return loss
+        with torch.no_grad():
+            taught = (_TEACHER_SHARPNESS * _logits(self._teacher.to(device), inputs) + adjustments).softmax(dim=1)
+        return (1 - _TEACHER_SHARE) * loss - _TEACHER_SHARE * (taught * predicted).sum() / len(rows)
 
     def validate(self, device: torch.device) -> float:
         corpus, total = self._held_out, 0.0
         for rows in _equal_lengths(corpus, np.arange(len(corpus.lengths)), 256):
             ids = torch.from_numpy(corpus.rows(rows, corpus.lengths[rows[0]])).to(device)
-            total += self._log_likelihood(self.network.encoder(ids), corpus, rows).sum().item()
+            predicted = (_logits(self.network, [ids]) + self._adjustments[0].to(device)).log_softmax(dim=1)
+            total += _log_likelihood(predicted, corpus, rows).item()
         return total / len(corpus.lengths)
-
-    def _log_likelihood(self, vectors: Tensor, corpus: Corpus, rows: Rows) -> Tensor:
-        device = vectors.device
-        logits = self.network.output(vectors).float() + self._adjustments[corpus.sources[rows]].to(device)
-        chosen = logits.log_softmax(dim=1).gather(1, torch.from_numpy(corpus.targets[rows]).to(device))
-        total: Tensor = (chosen * torch.from_numpy(corpus.weights[rows]).to(device)).sum(dim=1)
-        return total
 
     def _noisy_ids(self, rows: Rows, rng: np.random.Generator) -> Rows:
         corpus, settings = self._corpus, self._settings
@@ -74,6 +85,16 @@ class EmojiTask:
             words = np.hstack([words, np.where(others == start, corpus.full_stop, others)])
         unknown = rng.integers(1, BUCKETS + 1, words.shape)
         return np.hstack([np.where(rng.random(words.shape) < settings.word_dropout, unknown, words), start])
+
+
+def _logits(network: EmojiClassifier, inputs: list[Tensor]) -> Tensor:
+    logits: Tensor = network.output(torch.cat([network.encoder(ids) for ids in inputs]))
+    return logits.float()
+
+
+def _log_likelihood(predicted: Tensor, corpus: Corpus, rows: Rows) -> Tensor:
+    targets, weights = (torch.from_numpy(part[rows]).to(predicted.device) for part in (corpus.targets, corpus.weights))
+    return (predicted.gather(1, targets) * weights).sum()
 
 
 def _equal_lengths(corpus: Corpus, rows: Rows, size: int) -> Iterator[Rows]:

@@ -1,0 +1,124 @@
+"""The systems that speed.py times textling beside. Each is built once in a work folder.
+
+A network's speed does not depend on its weights, so MobileBERT and BERT are left untrained.
+"""
+
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from textling.emoji.vocabulary import FIRST_WORD, Vocabulary
+from textling.emoji.words import split_words
+from textling.evaluation.emoji_examples import read_examples
+from textling.runtime.folder import ModelFolder
+from textling.runtime.session import Session
+
+Call = Callable[[str], object]
+
+CLASSES = 1090
+MOBILEBERT_PRECISIONS = ("int8", "int8-arithmetic")
+MOBILEBERT_WORDS, MOBILEBERT_LENGTH = 4000, 50
+BERT_LENGTH = 100
+
+
+def prepare(data: Path, work: Path) -> None:
+    """Build what is missing, in another process so that PyTorch stays out of the one that is timed."""
+    subprocess.run([sys.executable, __file__, str(data), str(work)], check=True)
+
+
+def mobilebert(work: Path, precision: str) -> Call:
+    """The paper's 2-layer network behind textling's own tokenizer, to the top 24."""
+    session = Session(work / f"mobilebert-{precision}.onnx")
+    words = ModelFolder(None, "emoji").json("vocabulary.json")
+    vocabulary = Vocabulary(words, MOBILEBERT_LENGTH)
+
+    def suggest(text: str) -> object:
+        ids = np.array([vocabulary.encode(split_words(text))[0]]) % MOBILEBERT_WORDS
+        scores = session.run({"ids": ids})[0][0]
+        best = scores.argpartition(-24)[-24:]
+        return sorted(zip(scores[best].tolist(), best.tolist(), strict=True), reverse=True)
+
+    return suggest
+
+
+def fasttext(work: Path) -> Call:
+    """Quantised fastText, to the top 24, through its native call: its Python wrapper fails under NumPy 2."""
+    from fasttext import load_model
+
+    predict = load_model(str(work / "emoji.ftz")).f.predict
+    return lambda text: predict(" ".join(split_words(text)) + "\n", 24, 0.0, "strict")
+
+
+def bert(work: Path) -> Call:
+    """One pass of BERT-base in int8, without any search for replies."""
+    from tokenizers import Tokenizer
+
+    session, tokenizer = Session(work / "bert.onnx"), Tokenizer.from_file(str(work / "bert-tokenizer.json"))
+    tokenizer.enable_truncation(BERT_LENGTH)
+    return lambda text: session.run({"ids": np.array([tokenizer.encode(text).ids])})
+
+
+def _build_mobilebert(path: Path, precision: str) -> None:
+    from textling.training.emoji.networks import build_classifier
+    from textling.training.emoji.settings import NetworkSettings
+    from textling.training.graph import export_graph
+    from textling.training.recipe import load_recipe
+
+    settings = load_recipe("emoji", "paper").section("network", NetworkSettings, layers=2)
+    network = build_classifier(settings, MOBILEBERT_WORDS, MOBILEBERT_LENGTH, CLASSES)
+    export_graph(network, [{"ids": np.arange(FIRST_WORD, FIRST_WORD + 24).reshape(2, 12)}], ["out"], path, precision)
+
+
+def _build_fasttext(path: Path, data: Path) -> None:
+    from fasttext import train_supervised
+
+    names = ("pan17", "stream_2016", "reddit_titles", "youtube_comments", "play_reviews")
+    examples = read_examples([data / "emoji" / "train" / f"{name}.jsonl.gz" for name in names])
+    labels = dict(Counter(example.emoji for example in examples).most_common(CLASSES))
+    lines = (f"__label__{emoji} {' '.join(split_words(text))}\n" for text, emoji in examples if emoji in labels)
+    corpus = path.with_name("fasttext.txt")
+    corpus.write_text("".join(lines), encoding="utf-8")
+    model = train_supervised(str(corpus), dim=64, wordNgrams=2, bucket=200_000, epoch=2, lr=0.5, thread=1, verbose=0)
+    model.quantize(cutoff=70_000, dsub=2)
+    model.save_model(str(path))
+
+
+def _build_bert(path: Path) -> None:
+    import torch
+    from transformers import AutoTokenizer, BertConfig, BertModel
+
+    from textling.training.graph import export_graph
+
+    class Encoder(torch.nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.bert = BertModel(BertConfig(), add_pooling_layer=False)
+
+        def forward(self, ids: torch.Tensor) -> torch.Tensor:
+            return self.bert(ids).last_hidden_state[:, 0]
+
+    tokenizer = AutoTokenizer.from_pretrained("google-bert/bert-base-uncased")
+    tokenizer.backend_tokenizer.save(str(path.with_name("bert-tokenizer.json")))
+    export_graph(Encoder(), [{"ids": np.arange(1000, 1016)[None]}], ["out"], path, "int8-arithmetic")
+
+
+def _build_missing(data: Path, work: Path) -> None:
+    builders: dict[str, Callable[[Path], None]] = {
+        **{f"mobilebert-{p}.onnx": lambda path, p=p: _build_mobilebert(path, p) for p in MOBILEBERT_PRECISIONS},
+        "emoji.ftz": lambda path: _build_fasttext(path, data),
+        "bert.onnx": _build_bert,
+    }
+    work.mkdir(parents=True, exist_ok=True)
+    for name, build in builders.items():
+        if not (work / name).exists():
+            print(f"Building {name}", file=sys.stderr)
+            build(work / f"partial-{name}")
+            (work / f"partial-{name}").rename(work / name)
+
+
+if __name__ == "__main__":
+    _build_missing(*map(Path, sys.argv[1:]))
