@@ -49,7 +49,7 @@ class Handler(BaseHTTPRequestHandler):
 
 def obliging(prompt):
     if tag := re.search('the word "(.+?)"', prompt):
-        return f'Here you go:\n1. "Look at that {tag[1]}!"\n2. Any {tag[1]} news? 😊'
+        return f'Here you go:\n1. "Look at that {tag[1]}!"\n**Message 2:** Any {tag[1]} news? 😊'
     return "Otter, river, playful." if "otter" in prompt else "spiky, garden"
 
 
@@ -146,6 +146,7 @@ def test_duplicates_and_unsafe_sentences_are_dropped(run, server):
         "ring 555 010 9999 about the otter",
         "an otter \x1b[2J appears",
         "I cannot help with otter requests",
+        "Hi [your friend], an otter!",
         "it is getting hotter",
         "otter",
     ]

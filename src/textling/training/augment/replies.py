@@ -5,12 +5,14 @@ import re
 from textling.evaluation.language_model import Completion
 from textling.text.emoji_forms import EMOJI
 
-_LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d{1,3}[.):])\s+")
+_LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d{1,3}[.):]|\**(?:text )?(?:message|sentence) \d+\**:\**)\s+", re.IGNORECASE)
 _WRAPPING = " \t\"'`*_“”‘’"
+# Preambles, refusals, and blanks such as "[your name]".
 _ABOUT_THE_TASK = re.compile(
-    r"\b(?:as an ai|language model|emojis?|one-word|here (?:are|is) (?:\d+|some|a few|five|the) (?:\w+ ){0,3}"
-    r"(?:messages?|sentences?|tags?|words?)|i (?:can['’]?t|cannot|won['’]t|am unable to|['’]m unable to) "
-    r"(?:help with|assist|comply|fulfil+|generate|provide|write|create))\b",
+    r"\[[^][]{1,40}\]|\b(?:as an ai|language model|a chatbot|emojis?|one-word"
+    r"|here (?:are|is) (?:\d+|some|a few|five|the) (?:\w+ ){0,3}(?:messages?|sentences?|tags?|words?)"
+    r"|i(?: can['’]?t| cannot| won['’]t| am unable to|['’]m unable to) "
+    r"(?:help with|assist|comply|fulfil+|generate|provide))\b",
     re.IGNORECASE,
 )
 

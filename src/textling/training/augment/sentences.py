@@ -21,19 +21,11 @@ _A_REQUEST = 5
 _SPARE_ROUNDS = 3
 _FEWEST_WORDS, _LONGEST_SENTENCE = 2, 200
 _PROMPT = (
-    'Write {count} different short text messages {kind}. Each must use the word "{tag}" and suit a picture of: {name}. '
-    "Put each message on its own line, and write nothing else."
+    'Write {count} short, casual sentences that use the word "{tag}" and {kind}. The topic is: {name}. '
+    "They should read like text messages. One sentence a line, nothing else."
 )
 # Even a server that always gives one prompt the same reply then has something new to say.
-_KINDS = (
-    "to a friend",
-    "that ask a question",
-    "that share some news",
-    "that make a plan",
-    "to a family member",
-    "that complain or joke",
-    "in casual slang",
-)
+_KINDS = ("share some news", "ask a question", "make a plan", "show a feeling", "complain", "joke", "use slang")
 
 
 class SentenceFile:

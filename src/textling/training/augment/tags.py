@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from textling.errors import TextlingError
-from textling.evaluation.language_model import LanguageModel
+from textling.evaluation.language_model import Completion, LanguageModel
 from textling.text.emoji_forms import EMOJI, catalogue, fold, plain_form
 from textling.text.files import read_lines
 from textling.text.progress import progress_bar
@@ -15,15 +15,16 @@ from textling.training.augment.appending import append_lines
 from textling.training.augment.replies import reply_items
 from textling.training.augment.safety import is_unsafe
 
-CALLS = 3
-"""Replies for each emoji. The tags that most of them share are kept."""
-
 _HEADER = [
     "# One emoji a line, then its tags between commas. Remove what is wrong or hurtful, and add what is missing.",
     "# An emoji left without tags gets no sentences.",
 ]
-# Small models cannot read most emoji, so the prompt names it too.
-_PROMPT = "List {count} single words that describe {emoji} ({name}). Answer with the words only, separated by commas."
+# The tags that most replies share are kept. Small models cannot read most emoji, so the prompts name it too.
+_PROMPTS = (
+    "List {count} single words that describe {emoji} ({name}). Answer with the words only, separated by commas.",
+    'List {count} words related to "{name}", separated by commas.',
+    "Which {count} words would someone type to find the emoji {emoji} ({name})? Give only the words, with commas.",
+)
 _TAG = re.compile(r"[^\W\d_][\w'’-]{1,24}(?: [\w'’-]{1,24})?")
 _LONGEST_TAG = 80
 
@@ -51,17 +52,13 @@ def write_tags(model: LanguageModel, emoji: Sequence[str], path: Path, count: in
     done = read_tags(path) if path.exists() else {}
     append_lines(path, [] if path.exists() else _HEADER)
     wanted = [one for one in emoji if one not in done]
-    prompts = [_PROMPT.format(count=count, emoji=one, name=catalogue()[fold(one)].name) for one in wanted]
-    replies = model.complete([p for p in prompts for _ in range(CALLS)], max_tokens=max_tokens, temperature=1.0)
+    names = {one: catalogue()[fold(one)].name for one in wanted}
+    prompts = [prompt.format(count=count, emoji=one, name=names[one]) for one in wanted for prompt in _PROMPTS]
+    replies = model.complete(prompts, max_tokens=max_tokens, temperature=1.0)
     tally = Counter({"emoji already in the file": len(emoji) - len(wanted), "emoji tagged": 0})
     with progress_bar("Tags", len(wanted)) as advance:
         for one in wanted:
-            votes = Counter[str]()
-            for reply in islice(replies, CALLS):
-                items = dict.fromkeys(
-                    item.lower().rstrip(".!").removeprefix("and ") for item in reply_items(reply, ",;")
-                )
-                votes.update(item for item in items if _TAG.fullmatch(item))
+            votes = Counter(tag for reply in islice(replies, len(_PROMPTS)) for tag in _tags_in(reply))
             safe = [tag for tag, _ in votes.most_common() if not is_unsafe(tag, one)]
             if safe:
                 append_lines(path, [f"{one} {', '.join(safe[:count])}"])
@@ -71,3 +68,8 @@ def write_tags(model: LanguageModel, emoji: Sequence[str], path: Path, count: in
     if wanted and not (done or tally["emoji tagged"]):
         raise TextlingError(f"{model.name!r} gave no usable tag. Try a stronger model, or write {path} yourself.")
     return tally
+
+
+def _tags_in(reply: Completion) -> list[str]:
+    items = (item.lower().strip(".!()").removeprefix("and ") for item in reply_items(reply, ",;"))
+    return [item for item in dict.fromkeys(items) if _TAG.fullmatch(item)]
