@@ -8,6 +8,7 @@ from textling.app.commands.emoji import show_emoji
 from textling.app.commands.links import show_links
 from textling.app.commands.reply import show_replies
 from textling.app.console import JsonOption, TextArgument, in_terminal, print_json, read_message
+from textling.text.controls import printable
 
 
 def show(
@@ -30,6 +31,8 @@ def show(
     _heading("\nReplies")
     show_replies(replies)
     _heading("\nLinks")
+    if not in_terminal():
+        print(printable(message))
     show_links(message, links)
 
 
