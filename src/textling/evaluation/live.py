@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textling.emoji.usage import FORMAT_VERSION, LINE_START
-from textling.errors import TextlingError, require_extra
-from textling.evaluation.report import Cell, Table
+from textling.errors import TextlingError
+from textling.evaluation.report import Cell, Table, check_plot_path, save_plot
 from textling.text.files import StrPath, data_files, read_lines
 
 # What is counted for each user in each variant.
@@ -91,7 +91,7 @@ class LiveReport:
 
     def plot(self, path: StrPath) -> None:
         """Draw each metric with its intervals, in the format that the file's name asks for."""
-        require_extra("plot", "matplotlib")
+        check_plot_path(Path(path))
         from matplotlib.figure import Figure
 
         variants = self.usage.variants
@@ -111,12 +111,7 @@ class LiveReport:
             axes.tick_params(left=False, labelsize=9)
             axes.spines[["top", "right", "left"]].set_visible(False)
             axes.grid(axis="x", alpha=0.25)
-        if Path(path).suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
-            raise TextlingError(f"Cannot draw {path}. End its name in .png, .svg or .pdf.")
-        try:
-            figure.savefig(path)
-        except OSError as error:
-            raise TextlingError(f"Cannot write {path}: {error.strerror}.") from error
+        save_plot(figure, Path(path))
 
 
 def read_usage(paths: Iterable[StrPath], experiment: str | None = None, baseline: str | None = None) -> Usage:

@@ -1,8 +1,15 @@
-"""The tables that evaluations return, for a terminal, a model card or JSON."""
+"""The tables that evaluations return, for a terminal, a model card or JSON; and saving their plots."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textling.errors import TextlingError, require_extra
+from textling.text.paths import whole_file
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Cell = str | int | float | None
 
@@ -28,6 +35,19 @@ class Table:
     def to_dict(self) -> dict[str, Any]:
         """The table as JSON-ready values."""
         return {"title": self.title, "rows": [dict(zip(self.columns, row, strict=True)) for row in self.rows]}
+
+
+def check_plot_path(path: Path) -> None:
+    """Raise unless a plot can be saved under this name. Call this before the work that it would show."""
+    require_extra("plot", "matplotlib")
+    if path.suffix.lower() not in (".png", ".svg", ".pdf") or not path.parent.is_dir():
+        raise TextlingError(f"Cannot save a plot as {path}. Name a .png, .svg or .pdf file in a folder that exists.")
+
+
+def save_plot(figure: "Figure", path: Path) -> None:
+    """Write a figure in the format that the file's name asks for."""
+    with whole_file(path) as file:
+        figure.savefig(file, format=path.suffix[1:].lower())
 
 
 def _shown(cell: Cell) -> str:

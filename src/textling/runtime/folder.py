@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-import os
 from pathlib import Path
 from typing import Any
 
 from textling.errors import TextlingError
 from textling.runtime.session import Session
+from textling.text.paths import StrPath, full_path
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
@@ -45,10 +45,8 @@ class ModelFolder:
         TextlingError: The folder is missing, damaged, too new, or holds another feature's model.
     """
 
-    def __init__(self, path: str | os.PathLike[str] | None, feature: str | None) -> None:
-        if not isinstance(path, str | os.PathLike | None):
-            raise TextlingError(f"A model is named by the path of its folder, not by a {type(path).__name__}.")
-        self.path = BUNDLED / str(feature) if path is None else Path(path).expanduser().absolute()
+    def __init__(self, path: StrPath | None, feature: str | None) -> None:
+        self.path = BUNDLED / str(feature) if path is None else full_path(path, "A model")
         self.source = None if path is None else self.path
         """What to pickle: it opens the same model in another process, wherever textling is installed there."""
         manifest = self._read_manifest()

@@ -1,4 +1,4 @@
-"""Reads users' files, as people really save them: plain text, CSV and JSON, gzipped or not."""
+"""Reads users' files, as people really save them: plain text, CSV, JSON and TOML, gzipped or not."""
 
 import gzip
 import json
@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from textling.errors import TextlingError
+from textling.text.paths import StrPath as StrPath
 from textling.text.tables import MOST_CHARACTERS, CsvTable
 from textling.text.tables import MissingColumnError as MissingColumnError
 from textling.text.tables import Row as Row
 from textling.text.tables import column_key as column_key
 
-StrPath = str | os.PathLike[str]
 FileKind = Literal["text", "csv", "jsonl"]
 
 _KINDS: dict[str, FileKind] = {
@@ -105,6 +105,16 @@ def read_records(path: StrPath, columns: Sequence[str] = ("text",)) -> Iterator[
 def read_header(path: StrPath, columns: Sequence[str] = ("text",)) -> list[str]:
     """The columns that every row of a CSV file has, even if it has no rows."""
     return CsvTable(path, read_lines(path), columns).columns
+
+
+def read_toml(path: StrPath) -> dict[str, Any]:
+    """The tables of a TOML file."""
+    import tomllib
+
+    try:
+        return tomllib.loads("".join(read_lines(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise TextlingError(f"{path} is not valid TOML: {error}.") from error
 
 
 def _json_rows(path: StrPath, lines: Iterator[str], column: str) -> Iterator[Row]:

@@ -12,14 +12,12 @@ from typing import IO, Any, TypeAlias
 from textling.app.batch.annotate import Annotation
 from textling.app.batch.sources import Chunk, renamed_rows
 from textling.errors import TextlingError
+from textling.text.controls import without_formula
 from textling.text.files import JsonLine
 
 Write: TypeAlias = Callable[[Chunk, list[Annotation]], None]
 
 _FORMATS = (".csv", ".tsv", ".jsonl", ".ndjson")
-# Spreadsheets skip space before a sign, and those of East Asia take full-width signs too.
-_FORMULA = re.compile(r"[\t\r]|[\s\0\ufeff]*[-=+@－＝＋＠]")
-_SIGNED_NUMBER = re.compile(r" *[-+](?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)? *")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -39,9 +37,8 @@ def as_text(value: Any) -> str:
 
 
 def csv_cell(value: Any) -> str:
-    """A value as a cell that no spreadsheet runs: what could open a formula gets an apostrophe, unless a number."""
-    text = "" if value is None else as_text(value)
-    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+    """A value as a cell that no spreadsheet runs."""
+    return "" if value is None else without_formula(as_text(value))
 
 
 @contextmanager

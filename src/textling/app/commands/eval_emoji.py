@@ -55,14 +55,16 @@ def eval_emoji(
     from textling.evaluation.emoji_sets import own_sets, public_sets
     from textling.evaluation.emoji_zero_shot import zero_shot_table
     from textling.evaluation.language_model import LanguageModel
+    from textling.evaluation.report import check_plot_path
 
     if bool(files) == bool(data):
         raise TextlingError("Give either files of your own messages, or --data with the public data folder.")
     if bool(server) != bool(llm):
         raise TextlingError("A zero-shot score needs both --server, the API's address, and --llm, the model's name.")
-    require_extra("train", *(["matplotlib"] if plot else []), *(["openai"] if server else []))
+    if server:
+        require_extra("train", "openai")
     if plot:
-        coverage.check_plot_path(plot)
+        check_plot_path(plot)
     language_model = LanguageModel(server, llm, api_key_env) if server and llm else None
     models = [report.Candidate(folder) for folder in [model, *(compare or [])]]
     held_out = public_sets(data) if data else own_sets(files or [], column)

@@ -17,7 +17,10 @@ def eval_live(
 ) -> None:
     """Compare the variants of a live emoji experiment."""
     from textling.evaluation.live import live_report, read_usage
+    from textling.evaluation.report import check_plot_path
 
+    if plot:
+        check_plot_path(plot)
     report = live_report(read_usage(logs, experiment, baseline))
     show_tables(report.tables(), as_json)
     if plot:

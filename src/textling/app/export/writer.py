@@ -16,6 +16,7 @@ from textling.app.export.port import Port
 from textling.errors import TextlingError
 from textling.runtime.folder import MANIFEST, ModelFolder, file_digest
 from textling.runtime.session import import_onnxruntime
+from textling.text.paths import replace_folder
 
 FEATURES = ("emoji", "reply", "links")
 INDEX = "export.json"
@@ -40,7 +41,7 @@ def export_models(models: Sequence[ModelFolder], output: Path) -> list[Path]:
             for model in models:
                 _write(model, Path(work, model.feature))
             for feature in features:
-                _move_into_place(Path(work, feature), output / feature)
+                replace_folder(Path(work, feature), output / feature, Path(work, f"{feature}.replaced"))
     except OSError as error:
         raise TextlingError(f"Cannot write to {output}: {error.strerror}. Choose another folder.") from error
     return [output / feature for feature in features]
@@ -110,14 +111,3 @@ def _check_replaceable(folder: Path) -> None:
         untouched = False
     if not untouched:
         raise TextlingError(f"{folder} exists and is not an untouched export. Move it, or choose another folder.")
-
-
-def _move_into_place(staged: Path, destination: Path) -> None:
-    replaced = staged.with_suffix(".replaced")
-    try:
-        if destination.exists():
-            destination.rename(replaced)
-        staged.rename(destination)
-    finally:
-        if replaced.exists() and not destination.exists():
-            replaced.rename(destination)

@@ -1,13 +1,11 @@
 """Reads the file that describes a server's experiment."""
 
-import tomllib
-
 from pydantic import Field, ValidationError
 
 from textling.app.server.responses import describe
 from textling.app.server.schemas import Body
 from textling.errors import TextlingError
-from textling.text.files import StrPath, read_lines
+from textling.text.files import StrPath, read_toml
 
 
 class Variant(Body):
@@ -29,9 +27,7 @@ class ExperimentFile(Body):
 def read_experiment(path: StrPath) -> ExperimentFile:
     """The checked contents of a TOML file."""
     try:
-        return ExperimentFile.model_validate(tomllib.loads("".join(read_lines(path))))
-    except tomllib.TOMLDecodeError as error:
-        raise TextlingError(f"{path} is not valid TOML: {error}.") from error
+        return ExperimentFile.model_validate(read_toml(path))
     except ValidationError as error:
         raise TextlingError(
             f"{path}: {describe(error.errors())} An experiment has a name and [variants.NAME] tables, "
