@@ -5,7 +5,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -155,25 +154,43 @@ def test_a_damaged_or_foreign_work_folder_is_left_alone(make_job, name, message)
     assert path.read_text() == "something else" * 100
 
 
+# The command, held after its first chunk so that it cannot finish before the signal comes.
+HELD = """
+import time
+from textling.app.batch.checkpoint import Checkpoint
+from textling.app.cli import main
+
+def save_then_wait(*arguments, save=Checkpoint.save):
+    save(*arguments)
+    print("saved", flush=True)
+    for _ in range(1200):
+        time.sleep(0.05)
+
+Checkpoint.save = save_then_wait
+main()
+"""
+
+
 @posix_only
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_stopped_process_leaves_no_output_or_workers_and_resumes(make_job, name):
-    job = make_job(30)
-    draft = Path(f"{job.output}.partial", job.output.name)
+    job = make_job(6)
     arguments = [*command(job), "--workers", "2"]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
-        while process.poll() is None and not (draft.exists() and draft.stat().st_size):
-            time.sleep(0.002)
+    held, pipes = [sys.executable, "-c", HELD, *arguments[3:]], {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(held, **pipes, text=True, start_new_session=True) as process:
+        assert process.stdout.readline() == "saved\n"
         assert len(psutil.Process(process.pid).children()) >= 2
         # A terminal sends Ctrl-C to the workers too.
         (os.killpg if name == "SIGINT" else os.kill)(process.pid, signal.Signals[name])
         # The pipe ends only once every worker has.
         said = process.communicate(timeout=60)[1]
     assert "Traceback" not in said
-    assert process.returncode == (130 if name == "SIGINT" else -signal.SIGKILL)
+    assert process.returncode == (130 if name == "SIGINT" else -signal.Signals[name])
+    if name != "SIGKILL":
+        assert "Run the same command to resume" in said.splitlines()[-1]
     assert not job.output.exists()
     assert "Resuming after" in subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
-    assert_whole(job, 30)
+    assert_whole(job, 6)
 
 
 @posix_only

@@ -1,3 +1,4 @@
+import io
 import json
 import signal
 import subprocess
@@ -6,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from textling.app import console
 from textling.app.cli import COMMANDS, main
 
 MESSAGE = "I got the job! Pizza at 350 Fifth Avenue, New York, NY 10118? Call 212-736-3100"
@@ -48,17 +50,72 @@ def test_favourites_from_the_command_line(capsys, tmp_path):
     assert output(capsys, "favorites", path, "--clear") == ""
 
 
+def test_one_bad_choice_records_none(tmp_path):
+    with pytest.raises(SystemExit, match="--record takes one emoji"):
+        main(["favorites", str(tmp_path / "new.db"), "--record", "🦦", "--record", "otter"])
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_forgotten_user_does_not_pass_for_a_cleared_file(capsys, tmp_path):
+    path = tmp_path / "favorites.db"
+    output(capsys, "favorites", path, "--user", "ann", "--record", "🦦")
+    for options in ([], ["--clear"]):
+        with pytest.raises(SystemExit, match="Add --user"):
+            main(["favorites", str(path), *options])
+    assert output(capsys, "favorites", path, "--users") == "ann\n"
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (["emoji", "hi", "--model", "nowhere"], "no model folder"),
         (["emoji", "hi", "--favorites", "nowhere.db"], "no file"),
+        (["emoji", "hi", "--model", "~nobody-here/model"], "no model folder"),
+        (["emoji", "hi", "--user", "ann"], "Add --favorites"),
         (["train", "emoji"], "either files"),
+        (["eval", "live", "nowhere.jsonl", "--plot", "plot.docx"], "Cannot save a plot|needs matplotlib"),
     ],
 )
 def test_failures_are_one_line(arguments, cause):
-    with pytest.raises(SystemExit, match=f"^textling: .*{cause}"):
+    with pytest.raises(SystemExit, match=f"^textling: .*({cause})"):
         main(arguments)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["see", "you", "soon"], "in quotes"),
+        (["emoji", "-3 degrees out"], "after --"),
+        (["favourites", "mine.db"], "Did you mean `textling favorites`?"),
+        (["batch", "in.csv"], "'--output'"),
+        (["eval", "live"], "See `textling eval live --help`"),
+        (["train", "\x1b[2J"], "See `textling train --help`"),
+    ],
+)
+def test_misuse_is_one_line_with_advice(capsys, arguments, advice):
+    with pytest.raises(SystemExit) as ended:
+        main(arguments)
+    (line,) = capsys.readouterr().err.splitlines()
+    assert (ended.value.code, advice in line, line.isprintable()) == (2, True, True)
+
+
+def test_help_is_not_a_message(capsys):
+    assert output(capsys, "help") == output(capsys, "-h")
+    assert output(capsys, "help", "eval", "live") == output(capsys, "eval", "live", "--help")
+    assert output(capsys, "eval") == output(capsys, "eval", "--help")
+
+
+@pytest.mark.parametrize("command", ["show", "emoji", "links"])
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_bare_message_gets_what_the_parser_would_give(capsys, command, options):
+    assert output(capsys, command, MESSAGE, *options) == output(capsys, command, *options, "--", MESSAGE)
+
+
+def test_endless_input_is_refused(monkeypatch):
+    monkeypatch.setattr(console, "_MOST_INPUT_BYTES", 10)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"pizza " * 10)))
+    with pytest.raises(SystemExit, match="over 10 bytes"):
+        main(["emoji"])
 
 
 def test_a_closed_pipe_is_quiet():

@@ -42,9 +42,9 @@ def test_listening_beyond_loopback_needs_a_token(host, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a pseudo-terminal and XDG folders")
-@pytest.mark.parametrize("opens_browser", [True, False])
-def test_a_run_in_a_terminal(tmp_path, opens_browser):
-    """It opens the browser, keeps favourites in the data folder, prints no text, and ends quietly on Ctrl-C."""
+@pytest.mark.parametrize(("opens_browser", "stop"), [(True, signal.SIGINT), (False, signal.SIGTERM)])
+def test_a_run_in_a_terminal(tmp_path, opens_browser, stop):
+    """It opens the browser, keeps favourites in the data folder, prints no text, and ends quietly and tidily."""
     browser, opened = tmp_path / "browser", tmp_path / "opened"
     browser.write_text(f'#!/bin/sh\nprintf %s "$1" > "{opened}.part" && mv "{opened}.part" "{opened}"\n')
     browser.chmod(0o700)
@@ -75,12 +75,14 @@ def test_a_run_in_a_terminal(tmp_path, opens_browser):
             os.set_blocking(screen, False)
             with open(screen, "rb", buffering=0, closefd=False) as rest:
                 assert b"secret" not in printed + (rest.read(10_000) or b"")
-            process.send_signal(signal.SIGINT)
-            assert (process.communicate(timeout=30)[1], process.returncode) == (b"", 130)
+            process.send_signal(stop)
+            status = 130 if stop == signal.SIGINT else -stop
+            assert (process.communicate(timeout=30)[1], process.returncode) == (b"", status)
         finally:
             process.kill()
             os.close(screen)
     assert url.startswith("http://127.0.0.1:")
+    assert [path.name for path in (tmp_path / "textling").iterdir()] == ["favorites.db"]
     assert Favorites(tmp_path / "textling" / "favorites.db", "ana").most_common() == [("🍕", 1)]
 
 

@@ -3,8 +3,9 @@
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
+from typing import NoReturn
 
 import typer
 
@@ -33,10 +34,12 @@ COMMANDS = (
     "eval ratings",
     "export",
 )
+_NAMES = {command.split()[0] for command in COMMANDS}
+_OF_ONE_MESSAGE = ("show", "emoji", "links")
 _GROUPS = {"train": "Train a model on public data or your own.", "eval": "Score a model, a study or a live experiment."}
 _HELP = """Emoji suggestions, empathetic replies and smart links for messages, offline.
 
-textling "message" shows all three."""
+textling "message" shows all three. textling --version prints the version."""
 
 
 def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
@@ -49,35 +52,80 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
     groups: dict[str, typer.Typer] = {}
     for words in commands:
         if len(words) > 1 and words[0] not in groups:
-            groups[words[0]] = typer.Typer(help=_GROUPS[words[0]], no_args_is_help=True, rich_markup_mode=None)
+            groups[words[0]] = typer.Typer(help=_GROUPS[words[0]], rich_markup_mode=None)
             app.add_typer(groups[words[0]], name=words[0])
-        name = "_".join(words)
-        groups.get(words[0], app).command(words[-1])(getattr(import_module(f"textling.app.commands.{name}"), name))
+        groups.get(words[0], app).command(words[-1])(_function("_".join(words)))
     return app
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Run the command line. Expected failures end in one line on standard error and status 1."""
+    """Run the command line. Expected failures end in one line on standard error and status 1, or 2 for misuse."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     if arguments == ["--version"]:
         print(f"textling {__version__}")
         return
-    if arguments[:1] in (["-h"], ["--help"]) or (not arguments and (sys.stdin is None or sys.stdin.isatty())):
-        arguments = ["--help"]
-    elif not arguments or arguments[0] not in {command.split()[0] for command in COMMANDS}:
-        arguments.insert(0, "show")
     try:
         try:
-            build_app(arguments)(arguments, prog_name="textling", help_option_names=["-h", "--help"])
+            sys.exit(_run(_with_command(arguments)))
         finally:
             sys.stdout.flush()
+    except typer.TyperException as error:
+        _explain_misuse(error, arguments)
     except TextlingError as error:
         sys.exit(f"textling: {printable(str(error))}")
+    except typer.Abort:  # Typer's name for an EOFError.
+        sys.exit("textling: An input ended too early. Check that it is whole.")
     except KeyboardInterrupt:
         sys.exit(130)
     except OSError as error:
         # What is still buffered would fail again, with a traceback, as Python exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1 if isinstance(error, BrokenPipeError) else f"textling: {printable(str(error))}")
+
+
+def _function(name: str) -> Callable[..., None]:
+    function: Callable[..., None] = getattr(import_module(f"textling.app.commands.{name}"), name)
+    return function
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    """`arguments` with what people leave out, or write another way, spelt out."""
+    match arguments:
+        case [] if sys.stdin is None or sys.stdin.isatty():
+            return ["--help"]
+        case ["help"] | ["-h" | "--help", *_]:
+            return ["--help"]
+        case ["help", name, *rest] if name in _NAMES:
+            return [name, *rest, "--help"]
+        case [group] if group in _GROUPS:
+            return [group, "--help"]
+        case [name, *_] if name in _NAMES:
+            return arguments
+    return ["show", *arguments]
+
+
+def _run(arguments: list[str]) -> int:
+    # Building the parser loads pydantic, which takes longer than loading a model. A bare message needs no parser.
+    match [argument for argument in arguments if argument != "--json"]:
+        case [name, message] if name in _OF_ONE_MESSAGE and not message.startswith("-"):
+            _function(name)(message, as_json="--json" in arguments)
+            return 0
+    app = build_app(arguments)
+    return app(arguments, prog_name="textling", help_option_names=["-h", "--help"], standalone_mode=False) or 0
+
+
+def _explain_misuse(error: typer.TyperException, arguments: list[str]) -> NoReturn:
+    from difflib import get_close_matches
+
+    words = _with_command(arguments)
+    command = " ".join(words[:2]) if " ".join(words[:2]) in COMMANDS else words[0]
+    advice = f"See `textling {command} --help`."
+    if words != arguments and (meant := get_close_matches(arguments[0], _NAMES, 1, 0.8)):
+        advice = f"Did you mean `textling {meant[0]}`?"
+    elif command in (*_OF_ONE_MESSAGE, "reply") and not isinstance(error, typer.BadParameter):
+        advice = f"Put a message in quotes, and after -- if it starts with a dash. {advice}"
+    cause = " ".join(error.format_message().split()).removesuffix(".")
+    print(printable(f"textling: {cause}. {advice}"), file=sys.stderr)
+    sys.exit(error.exit_code)

@@ -2,8 +2,10 @@
 
 import json
 import re
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,9 +23,11 @@ TextArgument = Annotated[str | None, typer.Argument(help="The message. Default: 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: the bundled one.", show_default=False)]
 OutputOption = Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.", show_default=False)]
+UserOption = Annotated[str, typer.Option(help="Whose favourites, in a file of many users.")]
 RecipeOption = Annotated[str, typer.Option(help="A bundled recipe's name, or a .toml file.")]
 KeepOption = Annotated[bool, typer.Option("--keep-checkpoints", help="Keep OUTPUT.training after a finished run.")]
 
+_MOST_INPUT_BYTES = 64_000_000
 _JSON_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -33,10 +37,32 @@ def read_message(text: str | None) -> str:
         return text
     if sys.stdin is None or (text is None and sys.stdin.isatty()):
         raise TextlingError("Give a message as an argument, in quotes, or on standard input.")
+    content = sys.stdin.buffer.read(_MOST_INPUT_BYTES + 1)
+    if len(content) > _MOST_INPUT_BYTES:
+        raise TextlingError(f"Standard input is over {_MOST_INPUT_BYTES:,} bytes. For a file, use `textling batch`.")
     try:
-        return sys.stdin.buffer.read().decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
+        return content.decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
     except UnicodeDecodeError as error:
         raise TextlingError("Standard input is not UTF-8 text. Convert it to UTF-8.") from error
+
+
+@contextmanager
+def tidy_if_terminated() -> Iterator[None]:
+    """SIGTERM unwinds the block as Ctrl-C does, and only then ends the process, as a service manager expects."""
+    terminated = False
+
+    def unwind(*_: object) -> None:
+        nonlocal terminated
+        terminated = True
+        raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGTERM, unwind)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+        if terminated:
+            signal.raise_signal(signal.SIGTERM)
 
 
 def in_terminal() -> bool:

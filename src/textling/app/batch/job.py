@@ -146,7 +146,8 @@ class Job:
                 for line in dict.fromkeys(_context(source, task.options) for source in sources):
                     self.say(line)
             done = f"Resuming after {checkpoint.rows:,} of" if checkpoint.rows else "Annotating"
-            self.say(f"{done} {total:,} rows. Until all are done, their text is also in {checkpoint.folder}.")
+            size = f"{total:,} row{'s' * (total != 1)}"
+            self.say(f"{done} {size}. Until all are done, their text is also in {checkpoint.folder}.")
             with progress_bar("Annotating", total) as advance:
                 chunks = chain.from_iterable(source.chunks() for source in sources)
                 for chunk, annotations in _annotated(chunks, task, workers, checkpoint):

@@ -1,6 +1,5 @@
 """`textling batch`."""
 
-import signal
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from textling.app.console import tidy_if_terminated
 from textling.errors import TextlingError
 from textling.text.controls import printable
 
@@ -71,12 +71,8 @@ def batch(
         details=details,
     )
     job = Job(files, output, options, _say, prefix, bom, overwrite, restart, workers, scheduler)
-    # A job that is told to stop tidies up as it does for Ctrl-C.
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
+    with tidy_if_terminated():
         summary = job.run()
-    finally:
-        signal.signal(signal.SIGTERM, before)
     _say(f"Wrote {summary.rows:,} row{'s' * (summary.rows != 1)} to {output}.")
     if summary.errors:
         _say(f"Rows with an error: {summary.errors:,}. The first is {summary.first_error}")

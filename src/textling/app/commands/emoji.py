@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from textling.app.console import JsonOption, ModelOption, TextArgument, in_terminal, print_json, read_message
+from textling.app.console import (
+    JsonOption,
+    ModelOption,
+    TextArgument,
+    UserOption,
+    in_terminal,
+    print_json,
+    read_message,
+)
+from textling.errors import TextlingError
 
 if TYPE_CHECKING:
     from textling.emoji import EmojiSuggestion
@@ -18,7 +27,7 @@ def emoji(
     text: TextArgument = None,
     k: Annotated[int, typer.Option("-k", "--k", min=1, help="How many emoji.")] = 24,
     favorites: Annotated[Path | None, typer.Option(help="Rerank by this favourites file.")] = None,
-    user: Annotated[str, typer.Option(help="Whose favourites, in a file of many users.")] = "",
+    user: UserOption = "",
     skin_tone: Annotated[str | None, typer.Option(help="light, medium-light, medium, medium-dark or dark.")] = None,
     max_version: Annotated[float | None, typer.Option(help="The newest emoji version to show, such as 13.1.")] = None,
     min_score: Annotated[float, typer.Option(help="Leave out less likely emoji.")] = 0.0,
@@ -31,6 +40,8 @@ def emoji(
     from textling.app.commands.favorites import existing_favorites
     from textling.emoji import EmojiSuggester
 
+    if not favorites and (user or alpha is not None):
+        raise TextlingError("--user and --alpha choose how favourites count. Add --favorites FILE.")
     message, history = read_message(text), existing_favorites(favorites, user) if favorites else None
     suggestions = EmojiSuggester(model).suggest(
         message, k, history, skin_tone=skin_tone, max_version=max_version, min_score=min_score, alpha=alpha

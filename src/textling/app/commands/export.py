@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from textling.app.console import tidy_if_terminated
 from textling.text.controls import printable
 
 
@@ -23,5 +24,7 @@ def export(
     names = models or (() if model else FEATURES)
     folders = [ModelFolder(None, name) if name in FEATURES else ModelFolder(name, None) for name in names]
     folders += [ModelFolder(path, None) for path in model or ()]
-    for folder in export_models(folders, output):
+    with tidy_if_terminated():
+        written = export_models(folders, output)
+    for folder in written:
         print(printable(f"Wrote {folder}. Start with its PORTING.md."))

@@ -12,12 +12,12 @@ from textling.app.console import (
     TextArgument,
     in_terminal,
     print_json,
-    printable,
     read_message,
     terminal,
 )
 from textling.errors import TextlingError
 from textling.links import Link, Linkifier, render
+from textling.text.controls import printable
 
 
 def links(

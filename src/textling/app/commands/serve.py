@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import ModelOption, in_terminal
+from textling.app.console import ModelOption, in_terminal, tidy_if_terminated
 from textling.errors import TextlingError, require_extra
 from textling.text.controls import printable
 
@@ -58,7 +58,7 @@ def serve(
             reply_model=reply_model,
             links_model=links_model,
         )
-        with closing(service):
+        with tidy_if_terminated(), closing(service):
             service.warm_up()
             app, url = create_app(service, access), url_of(listener)
             lines = [f"Playground  {url}", f"API         {url}/docs", f"Favourites  {favorites or 'in memory'}"]
