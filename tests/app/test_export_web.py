@@ -17,19 +17,18 @@ from textling.emoji.words import split_words
 from textling.runtime.folder import ModelFolder
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "web"
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def site(chromium, tmp_path_factory):
     npm = shutil.which("npm")
-    if not (CHROMIUM and npm):
-        pytest.skip("It needs Chromium and npm.")
+    if not npm:
+        pytest.skip("It needs npm.")
     folder = tmp_path_factory.mktemp("site") / "web"
     shutil.copytree(EXAMPLE, folder, ignore=shutil.ignore_patterns("model", "node_modules"))
     options = ["--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund", "--fetch-retries=0"]
-    if subprocess.run([npm, "install", *options], cwd=folder, capture_output=True).returncode:
+    # Without a network, npm would otherwise wait five minutes.
+    if subprocess.run([npm, "install", *options, "--fetch-timeout=30000"], cwd=folder, capture_output=True).returncode:
         pytest.skip("npm cannot fetch onnxruntime-web.")
     export_models([ModelFolder(None, "emoji")], folder / "model")
     yield folder
@@ -37,13 +36,12 @@ def site(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def visit(site):
-    api = pytest.importorskip("playwright.sync_api")
+def visit(chromium, site):
     handler = partial(SimpleHTTPRequestHandler, directory=site)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, api.sync_playwright() as playwright:
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         origin = f"http://127.0.0.1:{server.server_port}/"
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET).new_page()
+        page = chromium.new_page()
         page.set_default_timeout(120_000)
         requests = []
         page.on("request", lambda request: requests.append(request.url))

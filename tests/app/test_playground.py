@@ -2,7 +2,6 @@
 
 import re
 import runpy
-import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -15,10 +14,6 @@ playwright = pytest.importorskip("playwright.sync_api", reason="the playwright p
 expect = playwright.expect
 expect.set_options(timeout=20_000)
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="there is no chromium on PATH")
-OFFLINE = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-
 running_server = runpy.run_path(Path(__file__).parents[2] / "benchmarks" / "local_server.py")["running_server"]
 
 
@@ -29,11 +24,8 @@ def server():
 
 
 @pytest.fixture(scope="module")
-def context():
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        yield browser.new_context(viewport={"width": 1280, "height": 800}, locale="en-US", reduced_motion="reduce")
-        browser.close()
+def context(chromium):
+    return chromium.new_context(viewport={"width": 1280, "height": 800}, locale="en-US", reduced_motion="reduce")
 
 
 @pytest.fixture
