@@ -83,6 +83,11 @@ def test_expression(written, value):
         "#friday @monday",
         "the 31st of February, Feb 30, 2/30/2025, 25:61",
         "in 99999999999999999999 years",
+        "I have put 1500 hours into this game",
+        "a 4-night break in Porto",
+        "as Hebrews 11:16 puts it",
+        "we've been members since 2013",
+        "Halloween is such a scam",
     ],
 )
 def test_no_link(text):
@@ -103,11 +108,23 @@ def test_no_link(text):
         ("are you free sat?", "2025-06-14"),
         ("rent is due 1/2", "2026-01-02"),
         ("a table for 2 tomorrow", "2025-06-10"),
+        ("might be sat at 4", "2025-06-14T16:00:00"),
+        ("the sofa arrives in 4 days", "2025-06-13"),
         ("Tuesday 5-6 works", "2025-06-10T17:00:00"),
     ],
 )
 def test_the_sentence_settles_the_value(text, value):
     assert [found_value for _, found_value in found(text)] == [value]
+
+
+def test_a_range_across_months_is_two_dates():
+    assert found("away 28 June - 3 July") == [("28 June", "2025-06-28"), ("3 July", "2025-07-03")]
+
+
+@pytest.mark.parametrize("gap", [" ", ",", "/"])
+def test_a_long_row_of_numbers_holds_no_date_but_may_have_one_at_each_end(gap):
+    row = gap.join(["10", "11", "12"] * 20)
+    assert [text for text, _ in found(f"June 3rd {row} 14 July")] == ["June 3rd", "14 July"]
 
 
 def test_a_listed_day_follows_the_date_before_it():

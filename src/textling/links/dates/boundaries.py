@@ -1,6 +1,8 @@
 """Checks on what surrounds a match: digits that run on, words that it is only a piece of, greetings."""
 
+import itertools
 import re
+from collections.abc import Iterable
 
 from textling.links.dates.lexicon import Token
 from textling.links.dates.matching import Part
@@ -16,6 +18,22 @@ GREETED_TAGS = frozenset({"holiday", "weekday", "ordinal"})
 LONE_DAY_RULES = frozenset({"day", "numbered day", "ordinal", "bare day", "day after a weekday"})
 DAY_SLOTS = frozenset({"date", "until_day", "year"})
 BRACKETS = (("(", ")"), ("（", "）"))
+# In a sketch of the tokens, where a number is 0: more numbers in a row, or around one sign, than any date has.
+ROW_OF_NUMBERS = re.compile(r"0{9,}|0(\W)(?:0\1){7,}0")
+SHORTEST_ROW = 9
+ROW_END = 5
+"""The last tokens of a row may begin a date with the words after it."""
+
+
+def possible_starts(tokens: list[Token], lower: str) -> Iterable[int]:
+    """The tokens at which an expression may begin: all but those inside a long row of numbers."""
+    if len(tokens) < SHORTEST_ROW:
+        return range(len(tokens))
+    sketch = "".join(
+        ["0" if "count" in token.tags or lower[token.end - 1].isdecimal() else lower[token.start] for token in tokens]
+    )
+    edges = [0, *(edge for row in ROW_OF_NUMBERS.finditer(sketch) for edge in (row.start(), row.end() - ROW_END))]
+    return itertools.chain.from_iterable(map(range, edges[::2], [*edges[1::2], len(tokens)]))
 
 
 def stands_clear(part: Part, tokens: list[Token], lower: str) -> bool:
@@ -30,6 +48,9 @@ def stands_clear(part: Part, tokens: list[Token], lower: str) -> bool:
         return True
     following = tokens[part.stop].tags
     if "hour" in last.tags and part.rule.slot in DAY_SLOTS and ("meridiem" in following or "oclock" in following):
+        return False
+    # In "28 May - 3 June" the 3 begins a date of its own.
+    if part.rule.slot == "until_day" and "month" in following:
         return False
     if not (part.rule.doubtful or part.rule.slot == "until"):
         return True

@@ -182,7 +182,6 @@ RULES = (
         f"noon plus {_MINUTES}",
         f"noon minus {_LESS}",
         f"hour plus minute=fraction {_MARK}",
-        "hhmm military",
         f"minute=fraction past hour|noon {_MARK}?",
         f"less=fraction to hour|noon {_MARK}?",
         f"minute minute_unit? past hour|noon {_MARK}?",
@@ -211,6 +210,7 @@ RULES = (
         doubtful=True,
         settled_by="at",
     ),
+    _rule("military", "clock", "hhmm military", doubtful=True),
     _rule("ish", "clock", "hour ~dash? ish", "hour ~dot ~minute=mm ish", "hhmm ish", doubtful=True),
     _rule(
         "spoken clock",

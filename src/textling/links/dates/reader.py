@@ -3,7 +3,14 @@
 from collections.abc import Callable, Iterator
 from datetime import date
 
-from textling.links.dates.boundaries import ends_glued, is_blocked, stands_clear, starts_glued, tidy_end
+from textling.links.dates.boundaries import (
+    ends_glued,
+    is_blocked,
+    possible_starts,
+    stands_clear,
+    starts_glued,
+    tidy_end,
+)
 from textling.links.dates.clock import moment
 from textling.links.dates.days import Setting
 from textling.links.dates.lexicon import Lexicon, Token
@@ -38,8 +45,10 @@ class Reader:
 
     def links(self) -> Iterator[Link]:
         """The stretch's links, in order."""
-        index = 0
-        while index < len(self.tokens):
+        stop = 0
+        for index in possible_starts(self.tokens, self.message.lower):
+            if index < stop:
+                continue
             found = None
             glued = starts_glued(self.message.lower, self.tokens[index].start)
             for part in () if glued else self._parts_at(index):
@@ -50,7 +59,6 @@ class Reader:
             stop = found[1] if found else index + 1
             for passed in range(index, stop):
                 self._parts.pop(passed, None)
-            index = stop
 
     def _parts_at(self, index: int) -> list[Part]:
         parts = self._parts.get(index)

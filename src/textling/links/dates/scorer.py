@@ -15,7 +15,7 @@ NOT_LATIN = "\u0370"
 # Tags that mean the same in every language, so that what is learned in one carries to the others.
 NEIGHBOUR_TAGS = (
     *("idiom", "at", "on", "day_article", "duration", "the", "which", "of", "range", "or", "dash", "comma"),
-    *("measure", "unit", "weekday", "month", "count"),
+    *("measure", "label", "unit", "weekday", "month", "count"),
 )
 
 
@@ -64,6 +64,7 @@ def features(
         f"{local} < {before}",
         f"{local} > {after}",
         f"any/{language} ending {after[-1] if kind_after == 'word' else ''}",
+        f"{name} leading zero {words[first][0] == '0'}",
         f"any/{language} < {before}",
         f"any/{language} > {after}",
         f"{local} << {words[first - 2] if first > 1 else '^'} {before}",

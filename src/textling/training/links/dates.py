@@ -19,8 +19,8 @@ from textling.training.recipe import RECIPES
 EXAMPLES = RECIPES / "links" / "dates"
 CHOICES = re.compile(r"\{([^{}]*)\}")
 DRAWS_PER_LINE = 60
-INVERSE_PENALTY = 1.0
-SMALLEST_WEIGHT = 0.08
+INVERSE_PENALTY = 3.0
+SMALLEST_WEIGHT = 0.12
 # The scorer sees no dates, but a candidate is dropped if it names no real day, which takes some "now".
 NOW = datetime(2025, 6, 9, 10)
 
