@@ -5,8 +5,9 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from itertools import pairwise
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given, settings
@@ -84,6 +85,19 @@ def test_offsets_hold_for_any_text(linkifier, text):
     for link in linkifier.find(text, now=NOW, utf16=True):
         assert units[2 * link.start : 2 * link.end] == link.text.encode("utf-16-le", "surrogatepass")
     json.dumps([link.to_dict() for link in links])
+
+
+@pytest.mark.parametrize("zone", [None, timezone(timedelta(hours=23, minutes=59)), ZoneInfo("Pacific/Apia")])
+@pytest.mark.parametrize("now", [datetime.min, datetime(999, 2, 3), datetime.max])
+def test_the_ends_of_the_calendar_lose_no_other_link(linkifier, now, zone):
+    text = "Yesterday. In 999 years. Easter. 11:59pm EST. Friday at midnight. 3 hours ago. See example.com/x"
+    links = linkifier.find(text, now=now.replace(tzinfo=zone))
+    assert links[-1].value == "https://example.com/x"
+    assert all(link.text == text[link.start : link.end] for link in links)
+
+
+def test_a_number_too_long_for_an_integer_is_no_link(linkifier):
+    assert linkifier.find(f"call {'9' * 5000} at {'٩' * 5000}, code {'0' * 5000}", now=NOW) == []
 
 
 def test_a_batch_gives_what_single_calls_give(linkifier):

@@ -91,3 +91,8 @@ def test_spans(check, marked):
 @pytest.mark.parametrize(("text", "value"), [("code: 048-213", "048213"), ("کد تایید: ۴۸۲۹", "4829")])
 def test_the_value_is_what_one_types(find, text, value):
     assert find(text)[0].value == value
+
+
+def test_a_code_is_found_anywhere_in_a_long_text(check):
+    filler = "We talked about the garden until 2019 came up. " * 12 + "Then we all went home. " * 20
+    check("otp", f"{filler}Your login code is ⟦482913⟧. {filler}⟦771204⟧ is your security code.")

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ UNSPACED = (
 
 DATA = Path(__file__).parent / "data"
 _LONGEST_ENTRY = 40
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^!-~]*")
 _ABBREVIATION = re.compile(r"\b(?:[^\W\d]{1,3}|acct)\.\Z")  # "no. 1234"
 
 Span = tuple[int, int]
@@ -39,7 +41,10 @@ def entries(listing: str) -> list[str]:
 
 def fold(text: str) -> str:
     """Lower case without accents or full-width forms. Every character keeps its offset."""
-    return text.lower() if text.isascii() else text.translate(_plain_forms()).lower()
+    if text.isascii():
+        return text.lower()
+    # Translating is slow, and most text outside ASCII is so by an emoji or an accent here and there.
+    return _NOT_ASCII.sub(lambda run: run[0].translate(_plain_forms()), text).lower()
 
 
 @cache
@@ -67,9 +72,10 @@ class Cues:
             tails[re.escape(word[0]) + (f"(?<!{letter}.)" if letter else "")].append(tail)
         self._pattern = re.compile("|".join(f"{head}(?:{'|'.join(rest)})" for head, rest in tails.items()))
 
-    def spans(self, folded: str) -> list[Span]:
-        """Where the words stand, in order."""
-        return [match.span() for match in self._pattern.finditer(folded)]
+    def spans(self, folded: str, regions: Sequence[Span] | None = None) -> list[Span]:
+        """Where the words stand, in order: in all of the text, or only in some regions of it."""
+        regions = [(0, len(folded))] if regions is None else regions
+        return [match.span() for region in regions for match in self._pattern.finditer(folded, *region)]
 
     def within(self, folded: str, start: int, end: int) -> bool:
         """Whether one of the words stands between the offsets."""
@@ -99,6 +105,16 @@ def _letter_class(letter: str) -> str | None:
     if not letter.isalpha() or letter >= "\u0e00":
         return None
     return "[a-z]" if letter.isascii() else r"[^\W\d_]"
+
+
+def surroundings(spans: Iterable[Span], reach: int) -> list[Span]:
+    """The regions, apart and in order, that hold every word within `reach` characters of the ordered spans."""
+    margin = reach + _LONGEST_ENTRY
+    regions: list[Span] = []
+    for start, end in spans:
+        joins = regions and start - margin <= regions[-1][1]
+        regions.append((regions.pop()[0] if joins else max(start - margin, 0), end + margin))
+    return regions
 
 
 def last_before(spans: list[Span], offset: int) -> Span | None:

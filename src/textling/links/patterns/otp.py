@@ -19,6 +19,7 @@ from textling.links.patterns.cues import (
     fold,
     last_before,
     read_table,
+    surroundings,
 )
 
 # Most messages end here: they have no run of digits, no digit beside a letter and no capitals after a label.
@@ -69,25 +70,30 @@ _tables = cache(_Tables)
 class _Message:
     """A text and where its cue words stand."""
 
-    def __init__(self, text: str, folded: str, codes: list[Span]) -> None:
+    def __init__(self, text: str, folded: str, codes: list[Span], regions: list[Span]) -> None:
         tables = _tables()
         self.text, self.folded = text, folded
-        self.other_codes = tables.other_code.spans(folded)
+        self.other_codes = tables.other_code.spans(folded, regions)
         self.codes = [span for span in codes if not any_near(self.other_codes, *span, reach=-1)]
-        self.one_time = tables.one_time.spans(folded)
-        self.offers = tables.offer.spans(folded)
+        self.one_time = tables.one_time.spans(folded, regions)
+        self.offers = tables.offer.spans(folded, regions)
 
 
 def find_codes(text: str, context: Context) -> Iterator[Link]:
     """The one-time codes in a text. The value has ASCII digits, and neither spaces nor hyphens between digits."""
     if not _MAY_HOLD_CODE.search(text):
         return
-    folded = fold(text)
-    codes = _tables().code.spans(folded)
-    if not codes and not _tables().enter.within(folded, 0, len(folded)):
+    candidates = [
+        match for match in _CANDIDATE.finditer(text) if not match[0].isalpha() or not _is_shouted(text, *match.span())
+    ]
+    if not candidates:
         return
-    message = _Message(text, folded, codes)
-    scored = [(match, score) for match in _CANDIDATE.finditer(text) if (score := _score(match, message))]
+    folded, regions = fold(text), surroundings(map(re.Match.span, candidates), _REACH)
+    codes = _tables().code.spans(folded, regions)
+    if not codes and not any(_tables().enter.within(folded, *region) for region in regions):
+        return
+    message = _Message(text, folded, codes, regions)
+    scored = [(match, score) for match in candidates if (score := _score(match, message))]
     for index, (match, score) in enumerate(scored):
         rivals = scored[max(index - 8, 0) : index + 9]
         if score >= 0.9 or not any(_outranks(rival, rival_score, match, score) for rival, rival_score in rivals):
@@ -117,7 +123,7 @@ def _score(match: re.Match[str], message: _Message) -> float:
     if not numeric:
         # Words and product names have this shape too, so it takes a label and a reason.
         if not digits:
-            shouted = message.text[max(start - 20, 0) : start].isupper() or message.text[end : end + 2][1:].isalpha()
+            shouted = _is_shouted(message.text, start, end)
             return 0.7 * (one_time and tie == 1 and introduced and len(written) >= 5 and not shouted)
         if tie == 1 and (
             one_time or (introduced and (digits > 1 or "-" in written) and written.isupper() and _is_mixed(written))
@@ -196,6 +202,11 @@ def _follows_label(start: int, message: _Message) -> bool:
 
 def _follows_colon(folded: str, start: int) -> bool:
     return folded[max(start - 8, 0) : start].rstrip(" \r\n([【「『\"'“«*-").endswith((":", "=", "—", "–"))
+
+
+def _is_shouted(text: str, start: int, end: int) -> bool:
+    """Whether a run of capitals is a word of its sentence."""
+    return text[max(start - 20, 0) : start].isupper() or text[end : end + 2][1:].isalpha()
 
 
 def _is_mixed(written: str) -> bool:
