@@ -23,7 +23,7 @@ def test_forms_of_one_emoji_count_together():
     assert favorites.most_common() == [("👍🏽", 3), ("❤️", 2)]
 
 
-@pytest.mark.parametrize("text", ["", "my secret", "🍕 secret", "🍕🍕", "\ud83d", "🏽", None])
+@pytest.mark.parametrize("text", ["", "my secret", "🍕 secret", "🍕🍕", "\ud83d", "🏽", "★", None])
 def test_text_is_refused_and_not_repeated(text):
     with pytest.raises(TextlingError) as error:
         Favorites().record(text)
@@ -37,6 +37,7 @@ def test_users_are_kept_apart(path):
         bob.record("🦦")
         assert ann.users() == ["ann", "bob'; --"]
         ann.clear()
+    assert path.stat().st_mode & 0o077 == 0
     assert Favorites(path, "ann").most_common() == []
     assert Favorites(path, "bob'; --").most_common() == [("🦦", 1)]
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from textling import EmojiSuggester, TextlingError
-from textling.evaluation.emoji_examples import Message
+from textling.evaluation.emoji_examples import Message, read_examples
 from textling.runtime.folder import ModelFolder
 from textling.training.emoji.build import Run, train_on_messages, train_on_public_data
 from textling.training.emoji.own_messages import prepare_messages, strip_contacts
@@ -87,3 +87,8 @@ def test_authors_stay_on_one_side_and_one_language_is_kept(tmp_path):
 def test_contact_details_are_stripped():
     text = "@sam mail kim@example.org or ring 212-736-3100, see https://example.org/kim 🍕"
     assert strip_contacts([Message(text)])[0].text.split() == ["mail", "or", "ring", ",", "see", "🍕"]
+
+
+def test_predictions_from_a_batch_job_are_not_labels(tmp_path):
+    path = write_lines(tmp_path / "out.csv", ["text,emoji", 'pizza?,"[""🍕"", ""😂""]"', "tacos?,🌮"])
+    assert read_examples([path]) == [("tacos?", "🌮")]

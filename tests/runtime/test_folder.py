@@ -54,5 +54,5 @@ def test_an_unusable_manifest(model, change, cause):
 
 
 def test_guards_may_be_edited(model):
-    (model / "guards.json").write_text(json.dumps([{"name": "diet", "phrases": ["tonight"], "blocked": ["🍕"]}]))
-    assert "🍕" not in dict(EmojiSuggester(model).suggest("pizza tonight"))
+    (model / "guards.json").write_text(json.dumps([{"name": "diet", "phrases": ["Can't eat"], "blocked": ["🍕❤"]}]))
+    assert not {"🍕", "❤️"} & dict(EmojiSuggester(model).suggest("I can’t eat pizza", 500)).keys()

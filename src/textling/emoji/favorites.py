@@ -13,6 +13,7 @@ from textling.text.emoji_forms import EMOJI, fold, plain_form, qualified_form
 FADE = 0.96
 """What each choice leaves of the weight of those before it."""
 _LONGEST_USER = 1000
+_FIRST_PICTOGRAPH = "\U0001f300"
 
 
 class Favorite(NamedTuple):
@@ -52,6 +53,7 @@ class Favorites:
         if not isinstance(path, str | os.PathLike | None):
             raise TextlingError(f"Favorites takes the path of a file, not a {type(path).__name__}.")
         _check_user(user)
+        path = None if path == ":memory:" else path
         self.__setstate__((Store(None if path is None else Path(path).expanduser().absolute()), user))
 
     def for_user(self, user: str) -> Self:
@@ -64,7 +66,8 @@ class Favorites:
     def record(self, emoji: str) -> None:
         """Count one choice. Once this returns, the choice survives the process being killed."""
         check_text(emoji, "emoji")
-        if not EMOJI.fullmatch(emoji) or not fold(emoji):
+        # Emoji newer than the catalogue are welcome; older symbols that it lacks, such as ★, are not emoji.
+        if not (EMOJI.fullmatch(emoji) and (plain_form(emoji) or fold(emoji) >= _FIRST_PICTOGRAPH)):
             # The text may be a message, so the error does not repeat it.
             raise TextlingError("Favorites.record takes exactly one emoji, such as '🍕'. Record each one separately.")
         form = qualified_form(emoji)

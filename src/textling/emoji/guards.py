@@ -1,10 +1,13 @@
 """Rules that keep insulting or tactless emoji away from a message. The rules are data in the model folder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from textling.emoji.words import split_words
+from textling.text.emoji_forms import EMOJI, fold, plain_form
 
 
 class Guard:
@@ -16,16 +19,16 @@ class Guard:
 
     def __init__(self, rule: Mapping[str, Any], class_of: Mapping[str, int]) -> None:
         self.name: str = rule["name"]
-        self.blocked = frozenset[str](rule["blocked"])
-        self.classes = _classes(rule["blocked"], class_of)
-        self.signal = _classes(rule.get("signal_emoji", []), class_of)
-        self.signal_share: float = rule.get("signal_share", 1.0)
+        self.blocked = frozenset(_emoji(rule["blocked"], class_of))
+        self.classes = _classes(self.blocked, class_of)
+        self.signal = _classes(_emoji(rule.get("signal_emoji", []), class_of), class_of)
+        self.signal_share = float(rule.get("signal_share", 1))
         self.phrases: dict[str, list[str]] = {}
         """By their longest word, and with a space at both ends."""
-        for phrase in rule["phrases"]:
+        for phrase in _as_read(rule["phrases"]):
             self.phrases.setdefault(max(phrase.split(" "), key=len), []).append(f" {phrase} ")
         self.keys = frozenset(self.phrases)
-        self._idioms = [f" {idiom} " for idiom in rule.get("idioms", [])]
+        self._idioms = [f" {idiom} " for idiom in _as_read(rule.get("idioms", []))]
 
     def matches(self, words: Sequence[str]) -> bool:
         """Whether `words` hold one of the phrases."""
@@ -53,5 +56,19 @@ class Guards:
         return found
 
 
-def _classes(emoji: Sequence[str], class_of: Mapping[str, int]) -> NDArray[np.intp]:
+def _as_read(phrases: list[str]) -> list[str]:
+    """Phrases as `split_words` would give them, since people edit the rules: "Don't go" is "dont go"."""
+    if not isinstance(phrases, list):
+        raise TypeError("phrases and idioms are lists")
+    return [
+        p if p.islower() and p.replace(" ", "").isalpha() and p.isascii() else " ".join(split_words(p)) for p in phrases
+    ]
+
+
+def _emoji(written: Iterable[str], class_of: Mapping[str, int]) -> list[str]:
+    forms = [form for entry in written for form in EMOJI.findall(entry)]
+    return [form if form in class_of else plain_form(form) or fold(form) for form in forms]
+
+
+def _classes(emoji: Iterable[str], class_of: Mapping[str, int]) -> NDArray[np.intp]:
     return np.array([class_of[one] for one in emoji if one in class_of], np.intp)

@@ -6,7 +6,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -85,6 +85,9 @@ class Store:
     def _open(self) -> sqlite3.Connection:
         if self.path:
             self.path.parent.mkdir(parents=True, exist_ok=True)
+            # Only a new file is opened here: closing a second descriptor would drop SQLite's locks on it.
+            with suppress(FileExistsError):
+                self.path.touch(mode=0o600, exist_ok=False)
         connection = sqlite3.connect(
             self.path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )

@@ -51,7 +51,7 @@ class EmojiSuggester:
         self._named = {label.name: index for index, label in enumerate(self._labels)}
         try:
             self._guards = Guards(folder.json("guards.json"), self._class_of)
-        except (KeyError, TypeError, AttributeError) as error:
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise TextlingError(
                 f"{folder.file('guards.json')} must be a list of rules, each with a name, phrases and blocked emoji."
             ) from error

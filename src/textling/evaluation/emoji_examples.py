@@ -42,7 +42,9 @@ def read_messages(paths: Iterable[StrPath], column: str = "text") -> Iterator[Me
             if not isinstance(text, str | int | float | None):
                 raise TextlingError(f"{path}: the field {column!r} must hold text, not a {type(text).__name__}.")
             author = next((record[name] for name in _AUTHOR_COLUMNS if record.get(name) not in (None, "")), None)
-            text = ("" if text is None else str(text)) + (f" {label}" if isinstance(label, str) else "")
+            # A list in that column is the output of `textling batch`: predictions, not labels.
+            labelled = isinstance(label, str) and not EMOJI.sub("", label).strip(_BETWEEN_EMOJI)
+            text = ("" if text is None else str(text)) + (f" {label}" if labelled else "")
             yield Message(text, None if author is None else str(author))
 
 

@@ -2,8 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from copy import deepcopy
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -21,22 +20,19 @@ from textling.runtime.folder import ModelFolder
 from textling.text.emoji_forms import catalogue, fold
 from textling.training import export
 from textling.training.card import Card
-from textling.training.emoji.corpus import Corpus, Source, build_corpus
+from textling.training.emoji.corpus import Corpus, build_corpus
 from textling.training.emoji.dataset import Dataset, own_dataset, public_dataset
-from textling.training.emoji.drills import drill_samples
 from textling.training.emoji.guard_rules import guard_rules
 from textling.training.emoji.keywords import KeywordTable, keyword_shares
-from textling.training.emoji.model import Model, known_share, new_model, restored_model
-from textling.training.emoji.samples import Sample, words_of
+from textling.training.emoji.model import known_share, new_model, restored_model
 from textling.training.emoji.settings import DataSettings, NetworkSettings, OutputSettings
-from textling.training.emoji.task import EmojiTask
+from textling.training.emoji.stages import run_stages
 from textling.training.graph import Precision
-from textling.training.loop import Schedule, fingerprint, fit
+from textling.training.loop import Schedule
 from textling.training.recipe import Recipe, load_recipe
 
 # Below this share of known words, messages are in another language than the bundled model's.
 _SAME_LANGUAGE = 0.7
-_FEWEST_STEPS_AN_EPOCH = 20
 _CHECKED_ROWS = 48
 
 
@@ -108,7 +104,7 @@ def build(dataset: Dataset, recipe: Recipe, card: Card, run: Run, start: ModelFo
     else:
         model = new_model(dataset, data, recipe.section("network", NetworkSettings))
     corpus = build_corpus(dataset.sources, model.vocabulary, model.labels)
-    prior = _train(model, corpus, dataset, recipe, export.work_folder(run.output), start.files if start else None)
+    prior = run_stages(model, corpus, dataset, recipe, export.work_folder(run.output), start.files if start else None)
 
     network, length = model.network, model.vocabulary.length
     if parametrize.is_parametrized(network.output):
@@ -135,61 +131,6 @@ def build(dataset: Dataset, recipe: Recipe, card: Card, run: Run, start: ModelFo
         scores = [hit_table(EmojiSuggester(writer.path), dataset.tests)]
         writer.write_card(card, scores)
     return scores
-
-
-def _train(
-    model: Model, corpus: Corpus, dataset: Dataset, recipe: Recipe, work: Path, origin: object
-) -> NDArray[np.float64]:
-    """Run the recipe's stages, and return the prior that inference should add to the logits."""
-    data = replace(recipe.section("data", DataSettings), length=model.vocabulary.length)
-    samples = [Sample(words_of(example.text), (example.emoji,)) for example in dataset.validation]
-    held_out = build_corpus([Source("validation", samples)], model.vocabulary, model.labels)
-    if not len(held_out.lengths):
-        raise TextlingError("No held-out message has an emoji that the training messages have. Add more messages.")
-
-    priors = corpus.priors(model.inherited_prior)
-    if not data.correct_bias:
-        priors[:] = np.bincount(corpus.sources, corpus.rates) @ priors / corpus.rates.sum()
-    stages = {"schedule": corpus}
-    if recipe.tables.get("distil"):
-        stages["distil"] = corpus
-    if recipe.tables.get("settle"):
-        stages["settle"] = _settling_corpus(model, dataset, data)
-    identity = fingerprint(corpus.ids, corpus.targets, priors, model.settings, origin)
-    untrained = deepcopy(model.network.state_dict())
-    for name, drawn in stages.items():
-        teacher = None
-        if name == "distil":
-            # A network that starts again and also learns from its first self overfits less.
-            teacher = deepcopy(model.network)
-            model.network.load_state_dict(untrained)
-        schedule = recipe.section(name, Schedule)
-        identity = fingerprint(identity, drawn.rates, data.distraction, data.word_dropout, schedule)
-        batch_size = max(8, min(schedule.batch_size, int(drawn.rates.sum()) // _FEWEST_STEPS_AN_EPOCH))
-        task = EmojiTask(model.network, drawn, held_out, torch.from_numpy(np.log(priors)).float(), data, teacher)
-        # The natural messages are too few to move the words without memorising them.
-        model.network.embedding.requires_grad_(name != "settle")
-        label = "emoji" if name == "schedule" else f"emoji-{name}"
-        fit(
-            task,
-            replace(schedule, batch_size=batch_size),
-            work,
-            name=label,
-            identity=fingerprint(identity, drawn.ids, drawn.targets) if name == "settle" else identity,
-        )
-    return np.asarray(priors[0])
-
-
-def _settling_corpus(model: Model, dataset: Dataset, data: DataSettings) -> Corpus:
-    """The natural messages, with a few written ones that pass for natural, so that they count against the prior."""
-    sources = dataset.sources[:1]
-    if dataset.written:
-        sources += [
-            Source("written", dataset.written, data.settle_written),
-            Source("drills", drill_samples(sources[0].samples)),
-        ]
-    corpus = build_corpus(sources, model.vocabulary, model.labels)
-    return replace(corpus, sources=np.zeros_like(corpus.sources))
 
 
 def _export_examples(corpus: Corpus, length: int) -> list[dict[str, NDArray[np.int64]]]:

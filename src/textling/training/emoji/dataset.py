@@ -9,7 +9,6 @@ from textling.evaluation.emoji_examples import DEV_SETS, Example, first_example,
 from textling.training.emoji.corpus import Source
 from textling.training.emoji.lexicon import Tags, keyword_strengths, read_tags, written_samples
 from textling.training.emoji.own_messages import prepare_messages
-from textling.training.emoji.samples import Sample
 from textling.training.emoji.settings import DataSettings
 from textling.training.emoji.sources import NATURAL, augmenting_sources, public_sources, split_samples
 
@@ -24,7 +23,6 @@ class Dataset:
     tags: Tags = field(default_factory=dict)
     strengths: dict[str, dict[str, float]] = field(default_factory=dict)
     """See `keyword_strengths`."""
-    written: list[Sample] = field(default_factory=list)
 
 
 def public_dataset(data: Path, settings: DataSettings, sentences: Sequence[Path]) -> Dataset:
@@ -37,7 +35,7 @@ def public_dataset(data: Path, settings: DataSettings, sentences: Sequence[Path]
         return Dataset(sources + _generated(sentences, settings), tests[NATURAL], tests)
     tags, written = read_tags(data), written_samples()
     sources += augmenting_sources(sources, tags, written) + _generated(sentences, settings)
-    return Dataset(sources, tests[NATURAL], tests, tags, keyword_strengths(tags, written), written)
+    return Dataset(sources, tests[NATURAL], tests, tags, keyword_strengths(tags, written))
 
 
 def own_dataset(

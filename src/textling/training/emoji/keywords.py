@@ -11,7 +11,7 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from textling.emoji.vocabulary import FIRST_WORD, Vocabulary
-from textling.text.emoji_forms import all_emoji
+from textling.text.emoji_forms import all_emoji, fold
 from textling.training.emoji.corpus import Corpus
 from textling.training.emoji.samples import MOST_TARGETS
 
@@ -19,10 +19,11 @@ _REACH = 12.0
 """A word this far from the end of a message counts 1/e as much as the last."""
 
 # Evidence from real messages: what a word's count with an emoji exceeds chance by, over the word's own count.
-_CHANCE_TIMES, _DISCOUNT, _WORD_SMOOTHING, _REAL_WEIGHT = 5.0, 0.5, 20.0, 0.4
+_CHANCE_TIMES, _DISCOUNT, _WORD_SMOOTHING, _REAL_WEIGHT = 5.0, 0.5, 20.0, 0.33
 # Evidence from tags and written sentences counts most for words too rare for the network to have learned.
 _TAG_SMOOTHING, _RARE_COUNT, _RARITY_POWER, _TAG_WEIGHT = 6.0, 60.0, 0.8, 0.15
-_NAME_WEIGHT = 0.3
+# An emoji is called up by its one-word name, and by itself, since people repeat them.
+_NAME_WEIGHT, _REPEAT_SHARE = 0.3, 0.25
 _SEARCH_TOLERANCE = 2.0
 
 
@@ -100,7 +101,10 @@ def keyword_shares(
         for word in vocabulary.ids.keys() & {entry.name.lower(), entry.name.lower() + "s"}:
             if entry.emoji in class_of:
                 row = vocabulary.ids[word]
-                named[row, class_of[entry.emoji]] = 1 / (1 + word_counts[row] / _RARE_COUNT)
-    shares = _REAL_WEIGHT * real + _TAG_WEIGHT * tagged.tocsr() + _NAME_WEIGHT * named.tocsr()
+                named[row, class_of[entry.emoji]] = _NAME_WEIGHT / (1 + word_counts[row] / _RARE_COUNT)
+    for column, label in enumerate(labels):
+        if fold(label) in vocabulary.ids:
+            named[vocabulary.ids[fold(label)], column] = _REPEAT_SHARE
+    shares = _REAL_WEIGHT * real + _TAG_WEIGHT * tagged.tocsr() + named.tocsr()
     shares.sort_indices()
     return shares

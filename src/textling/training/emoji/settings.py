@@ -27,8 +27,6 @@ class DataSettings:
     distraction: float = 0.0
     """The share of samples that get part of another message in front, which teaches reading the end."""
     word_dropout: float = 0.0
-    settle_written: float = 0.05
-    """The share of the written sentences that the [settle] stage draws beside the natural ones."""
 
 
 @dataclass(frozen=True)
