@@ -17,6 +17,7 @@ from textling.text.emoji_forms import EMOJI
 
 _CHEERFUL, _SYMPATHETIC = TONES.index("cheerful"), TONES.index("sympathetic")
 _GOOD, _BAD = MOODS.index("good"), MOODS.index("bad")
+_LIGHT_ACTS = ("amused", "surprised")
 _CLEARLY_GOOD = 0.75
 _BEHIND_ANSWERS = 0.75
 _SHORTLIST_PER_REPLY = 30
@@ -67,6 +68,7 @@ class Chooser:
         self._acts = act_of[self._intent_of]
         self._answer_intents = [np.flatnonzero(names[act_of] == act) for act in ("yes", "no")]
         typical = self._likeness > 0.5
+        self._light = (self._tones == _CHEERFUL) | (np.isin(names[self._acts], _LIGHT_ACTS) & typical)
         self._answers = [np.flatnonzero(np.isin(self._intent_of, some) & typical) for some in self._answer_intents]
         self._gentle = {
             e for tone, some in zip(intents.tones, intents.emoji, strict=True) if tone == _SYMPATHETIC for e in some
@@ -90,8 +92,8 @@ class Chooser:
         bonus = self._weights * (suited if self._own else suited / suited.max())[self._intent_of]
         scores = self._vectors @ reading["context"][0] + bonus
         if bad >= limits.tact or sombre:
-            scores[self._tones == _CHEERFUL] = -np.inf
-        if good >= limits.tact and bad < 2 * good:
+            scores[self._light] = -np.inf
+        if good >= max(limits.tact, bad):
             scores[self._tones == _SYMPATHETIC] = -np.inf
         if self._own:
             scores[scores < limits.least_own_score] = -np.inf
@@ -119,7 +121,7 @@ class Chooser:
 
     def _hedged(self, situations: Floats, good: float, bad: float) -> Floats:
         """Move weight to the general situations as far as the model is unsure; to the neutral one if torn."""
-        torn = 2 * min(good, bad) if min(good, bad) >= self._limits.tact else 0.0
+        torn = 2 * bad if good >= bad >= self._limits.tact else 0.0
         by_mood = self._limits.hedge * (1 - situations.max()) * np.array([good, bad, 2 * torn], np.float32)
         hedged: Floats = situations + self._intents.fallback * (self._intents.moods @ by_mood)
         return hedged / float(hedged.sum())

@@ -36,7 +36,7 @@ class Intents:
             np.array([each.get(flag, False) for each in situations], np.float32)
             for flag in ("yes_no", "follows", "fallback")
         )
-        """Flags of situations: it is a yes-or-no question; it says little alone; it is its mood's most general."""
+        """Flags of situations: it is a yes-or-no question; it says little alone; it is its mood's safest guess."""
         self.suits = np.zeros((len(situations), len(intents)), np.float32)
         """[situations, intents]"""
         for row, situation in zip(self.suits, situations, strict=True):

@@ -60,10 +60,13 @@ class ReplySuggester:
             return Replies(declined=gravest(reasons))
 
         recent = messages[-CONTEXT_TURNS:]
-        ids = self._model.tokenizer.context([self._in_words(message.text) for message in recent])
+        texts = [self._in_words(message.text) for message in recent]
+        ids = self._model.tokenizer.context(texts)
         reading = self._model.read(ids)
         if "guard" in reading and "language" not in reasons:
             reasons |= self._guards.by_network(self._guard_rows(reading, ids, waiting))
+        if not texts[-1]:
+            reasons.add("nothing_fits")
         if reasons:
             return Replies(declined=gravest(reasons))
 
@@ -123,22 +126,19 @@ class ReplySuggester:
             self._chooser = PaperChooser(model, self._own or Bank.load(folder.file(WRITTEN_BANK)))
 
     def _in_words(self, text: str) -> str:
-        """The encoder knows no emoji, so a message of emoji alone is read as the words that they stand for."""
+        """The encoder knows no emoji, so a message of emoji alone is read as their words, if they have any."""
         if text.isascii() or len(text) > 100 or any(map(str.isalnum, text)):
             return text
         words = dict.fromkeys(self._emoji_words.get(fold(emoji), "") for emoji in EMOJI.findall(text))
-        return " ".join(words).strip() or text
+        return " ".join(words).strip() if words else text
 
     def _guard_rows(self, reading: Reading, ids: Sequence[Sequence[int]], waiting: Sequence[str]) -> Floats:
         """The guard head's verdicts on all that is unanswered, with what the first pass had no room for."""
         tokenizer = self._model.tokenizer
-        rows, unread = [reading["guard"][: len(waiting)]], []
+        rows = [reading["guard"][: len(waiting)]]
         for age, text in enumerate(reversed(waiting)):
             if age >= len(ids) or not tokenizer.is_whole(text, ids[age]):
-                unread += tokenizer.windows(text)
-        for start in range(0, len(unread), CONTEXT_TURNS):
-            texts = unread[start : start + CONTEXT_TURNS]
-            rows.append(self._model.read(texts)["guard"][: len(texts)])
+                rows += [self._model.read([window])["guard"][:1] for window in tokenizer.windows(text)]
         return np.concatenate(rows)
 
 

@@ -49,10 +49,7 @@ def chat(replies: RepliesOption = None, emoji: EmojiOption = True, model: ModelO
             answer, quiet = _AFTER_A_CRISIS, quiet - 1
         else:
             answer = _answer(suggested, {text for _, text in turns})
-        if suggested and not quiet:
-            turns.append(("bot", answer))
-        else:
-            turns.clear()
+        turns.append(("bot", answer))
         print(("bot> " if interactive else "") + printable(answer), flush=True)
 
 

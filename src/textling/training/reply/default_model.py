@@ -4,8 +4,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from textling.errors import TextlingError
 from textling.evaluation.report import Table
 from textling.reply.bank import OWN_BANK, WRITTEN_BANK
@@ -30,7 +28,10 @@ from textling.training.reply.situations import Mix, SituationTask
 from textling.training.reply.written import Written, guard_rules, load_written
 
 # The bag of words' say in the emotion, tuned on the validation conversations.
-_WORD_VOTE_WEIGHT = 0.5
+_WORD_VOTE_WEIGHT = 0.9
+# Weights partway between the last two stages' keep the last one's retrieval and the other's emotions.
+_POLISH_SHARE = 0.65
+_RARITY_TURNS = 40_000
 
 
 def train_default_model(recipe: Recipe, order: Order) -> list[Table]:
@@ -39,6 +40,7 @@ def train_default_model(recipe: Recipe, order: Order) -> list[Table]:
     written, thresholds = load_written(), recipe.section("choice", Thresholds)
     network, tokenizer = train_assistant(recipe, corpus, written, work)
     _count_word_votes(network, tokenizer, corpus)
+    network.weigh_words([tokenizer.turn(text) for text in all_turns(corpus.train)[:_RARITY_TURNS]])
 
     words = read_toml(TABLES / "emoji_words.toml")
     settings = {
@@ -51,9 +53,13 @@ def train_default_model(recipe: Recipe, order: Order) -> list[Table]:
 
 def train_assistant(recipe: Recipe, corpus: Corpus, written: Written, work: Path) -> tuple[Assistant, TurnTokenizer]:
     """The three stages. Edited messages repeat only the last, and edited wordings, emoji or rules none of them."""
-    size, objective = recipe.section("shrink", Size), recipe.section("small_objective", Objective)
+    size = recipe.section("shrink", Size)
     stages = {
-        name: (recipe.section(f"{name}_mix", Mix), recipe.section(f"{name}_schedule", Schedule))
+        name: (
+            recipe.section(f"{name}_objective", Objective),
+            recipe.section(f"{name}_mix", Mix),
+            recipe.section(f"{name}_schedule", Schedule),
+        )
         for name in ("small", "polish")
     }
     retriever = train_retriever(recipe, corpus, work)
@@ -64,21 +70,25 @@ def train_assistant(recipe: Recipe, corpus: Corpus, written: Written, work: Path
     dual.encoder, tokenizer = shrink(dual.encoder, retriever.tokenizer, size, texts)
     dual.encoder.freeze(size.frozen_layers)
     network = Assistant(dual, len(written.situations), len(written.guard_classes))
-    replay = TurnTask(dual, tokenizer, corpus.train, corpus.valid, fine_emotions(), objective, corpus.everyday)
 
     foreign = corpus.foreign_sentences()
     classes = list(written.situations), written.guard_classes
-    identity = fingerprint(retriever.identity, size, objective, corpus.everyday, classes)
-    for name, (mix, schedule) in stages.items():
+    identity = fingerprint(retriever.identity, size, stages["small"][0], corpus.everyday, classes)
+    for name, (objective, mix, schedule) in stages.items():
+        replay = TurnTask(dual, tokenizer, corpus.train, corpus.valid, fine_emotions(), objective, corpus.everyday)
         task = SituationTask(network, replay, mix, written, foreign)
         if name == "small":
             task.start_heads()
         else:
+            messages = [situation["messages"] for situation in written.situations.values()]
             identity = fingerprint(
-                identity, written.situations, written.guard_examples, read_toml(TABLES / "noise.toml")
+                identity, objective, messages, written.guard_examples, read_toml(TABLES / "noise.toml")
             )
         identity = fingerprint(identity, mix, schedule)
+        before = [parameter.detach().clone() for parameter in network.parameters()]
         fit(task, schedule, work, name=name, identity=identity)
+    for parameter, earlier in zip(network.parameters(), before, strict=True):
+        parameter.data.lerp_(earlier, 1 - _POLISH_SHARE)
     return network, tokenizer
 
 

@@ -5,6 +5,7 @@ they keep retrieval and emotion from fading, and their emotions and question mar
 """
 
 import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
@@ -70,8 +71,10 @@ class SituationTask:
             for index, situation in enumerate(written.situations.values())
             for text in situation["messages"]
         ]
-        self._valid = labelled[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY]
-        self._labelled = [example for place, example in enumerate(labelled, 1) if place % _HELD_OUT_EVERY]
+        # Going by the text keeps a message on its side when others are added between two stages.
+        self._valid = [example for example in labelled if zlib.crc32(example.text.encode()) % _HELD_OUT_EVERY == 0]
+        held_out = set(self._valid)
+        self._labelled = [example for example in labelled if example not in held_out]
         self._guarded = [
             Example(text, None, self._classes.index(reason))
             for reason, texts in written.guard_examples.items()
