@@ -52,12 +52,12 @@ def classification_scores(guesses: Sequence[str], truths: Sequence[str]) -> list
     return [100 * float(value) for value in (accuracy_score(truths, guesses), recall, f1)]
 
 
-def evaluate(model: ReplyModel, conversations: Sequence[Conversation], candidates: Sequence[str] = ()) -> list[Table]:
+def evaluate(model: ReplyModel, conversations: Sequence[Conversation], candidates: Bank | None = None) -> list[Table]:
     """Retrieval scores, with BLEU when there are `candidates` to retrieve from; and emotion scores, given labels."""
     return [_retrieval(model, conversations, candidates), *_emotions(model, conversations)]
 
 
-def _retrieval(model: ReplyModel, conversations: Sequence[Conversation], candidates: Sequence[str]) -> Table:
+def _retrieval(model: ReplyModel, conversations: Sequence[Conversation], candidates: Bank | None) -> Table:
     pairs = listener_pairs(conversations)
     if len(pairs) < 2:
         raise TextlingError("Scoring needs at least two replies. Give more conversations of two or more turns.")
@@ -73,16 +73,15 @@ def _retrieval(model: ReplyModel, conversations: Sequence[Conversation], candida
     ours: list[Cell] = ["This model", precision_at_one(lambda rows: contexts[rows] @ vectors[rows].T, replies)]
     words: list[Cell] = ["TF-IDF word overlap", _word_overlap([" ".join(turns) for turns, _ in pairs], replies)]
     chance: list[Cell] = ["Chance", 100 / size]
-    if candidates:
-        pool = Bank.encode(list(dict.fromkeys(candidates)), model)
-        pooled = pool.vectors()
+    if candidates is not None:
+        pooled = candidates.vectors()
         best = [
             i for at in range(0, len(pairs), _CHUNK) for i in (contexts[at : at + _CHUNK] @ pooled.T).argmax(axis=1)
         ]
         columns.append("Average BLEU")
-        ours.append(f"{average_bleu([pool.texts[index] for index in best], replies):.2f}")
+        ours.append(f"{average_bleu([candidates.texts[index] for index in best], replies):.2f}")
         words.append(None)
-        chance.append(f"{average_bleu(random.Random(0).choices(pool.texts, k=len(replies)), replies):.2f}")
+        chance.append(f"{average_bleu(random.Random(0).choices(candidates.texts, k=len(replies)), replies):.2f}")
     return Table(f"Retrieval, on {len(pairs):,} replies", columns, [ours, words, chance])
 
 

@@ -25,7 +25,7 @@ def eval_reply(
     require_extra("train", "sklearn", "sacrebleu")
     from textling.evaluation.reply import evaluate
     from textling.evaluation.reply_data import empathetic_file, listener_pairs, read_conversations
-    from textling.reply.bank import OWN_BANK, WRITTEN_BANK, Bank
+    from textling.reply.bank import OWN_BANK, WRITTEN_BANK, Bank, own_bank
     from textling.reply.model import ReplyModel
     from textling.runtime.folder import ModelFolder
 
@@ -36,9 +36,10 @@ def eval_reply(
             raise TextlingError(f"{data} holds neither dialogue/empathetic/{split}.jsonl.gz nor {split}.csv.")
         files, train = [held_out], empathetic_file(data, "train")
         candidates = candidates or ([train] if train else None)
-    folder, pool = ModelFolder(model, "reply"), []
+    folder, conversations = ModelFolder(model, "reply"), read_conversations(files or ())
+    scored, pool = ReplyModel(folder), None
     if bleu and candidates:
-        pool = [reply for _, reply in listener_pairs(read_conversations(candidates))]
+        pool = own_bank([reply for _, reply in listener_pairs(read_conversations(candidates))], scored)
     elif bleu:
-        pool = Bank.load(folder.file(OWN_BANK if OWN_BANK in folder else WRITTEN_BANK)).texts
-    show_tables(evaluate(ReplyModel(folder), read_conversations(files or ()), pool), as_json)
+        pool = Bank.load(folder.file(OWN_BANK if OWN_BANK in folder else WRITTEN_BANK))
+    show_tables(evaluate(scored, conversations, pool), as_json)
