@@ -10,7 +10,7 @@ from textling.app.cli import main
 from textling.evaluation.emoji import hit_rates, hit_table, macro_f1, rankings
 from textling.evaluation.emoji_coverage import coverage_curves
 from textling.evaluation.emoji_examples import Example
-from textling.evaluation.emoji_report import Candidate, favorites_table, rarest_table
+from textling.evaluation.emoji_report import Candidate, calibration_table, favorites_table, rarest_table
 from textling.evaluation.emoji_sets import own_sets, public_sets
 from textling.runtime.folder import BUNDLED
 
@@ -52,6 +52,12 @@ def labelled(emoji):
 
 def test_hit_rates_stop_at_the_first_place_and_the_panel():
     assert hit_rates(labelled("aaaa"), ["ab", "b" * 23 + "a", "b" * 24 + "a", []]) == [25.0, 50.0]
+
+
+def test_calibration_sets_scores_beside_outcomes(bundled):
+    (row,) = calibration_table([bundled], [*NAMED[:3], Example("fire", "🦦")]).to_dict()["rows"]
+    assert (row["Score"], row["Messages"], row["Chosen, %"]) == ("0.5 to 1", 4, 75)
+    assert 51 < row["Mean score, %"] < 100
 
 
 def test_top_3_macro_f1_by_a_worked_example():
@@ -113,7 +119,7 @@ def test_the_whole_report_for_two_models(run, data):
     pytest.importorskip("matplotlib")
     twin = shutil.copytree(BUNDLED / "emoji", data / "twin")
     tables = run("--data", data, "--compare", twin, "--plot", data / "coverage.svg")
-    models, accuracy, _, _, _, _, tweeteval = (table["rows"] for table in tables)
+    models, accuracy, _, _, _, _, _, tweeteval = (table["rows"] for table in tables)
     assert models[1]["Same first emoji, %"] == 100
     assert [(row["Model"], row["Hit@1"]) for row in accuracy[:3]] == [
         ("bundled", 100),

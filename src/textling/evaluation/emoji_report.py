@@ -3,8 +3,9 @@
 import math
 import time
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
+from statistics import fmean
 
 from textling.emoji import EmojiSuggester, Favorites
 from textling.evaluation.emoji import PANEL, Ranking, commonest, hit_rates, macro_f1, rankings
@@ -17,6 +18,7 @@ BASELINE = "baseline"
 
 _HITS, _F1 = ["Hit@1", "Hit@24"], ["Top-1 macro F1", "Top-3 macro F1"]
 _TIMED = 2000
+_SCORE_BANDS = (0, 0.1, 0.2, 0.3, 0.5, 1)
 
 
 class Candidate:
@@ -67,6 +69,21 @@ def accuracy_table(models: Sequence[Candidate], sets: Mapping[str, Sequence[Exam
             rows.append([name, len(examples), label, *hit_rates(examples, ranked), *_f1_scores(examples, ranked)])
     title = "Accuracy, in percent. The baseline always shows the set's own commonest emoji."
     return Table(title, ["Set", "Messages", "Model", *_HITS, *_F1], rows)
+
+
+def calibration_table(models: Sequence[Candidate], examples: Sequence[Example]) -> Table:
+    """How often the first suggestion is the one chosen, by its score."""
+    rows: list[list[Cell]] = []
+    for model in models:
+        panels = model.suggester.suggest_batch([example.text for example in examples], 1)
+        firsts = [(s.score, s.emoji == e.emoji) for e, panel in zip(examples, panels, strict=True) for s in panel]
+        for low, high in pairwise(_SCORE_BANDS):
+            if band := [first for first in firsts if low < first[0] <= high]:
+                means = [100 * fmean(column) for column in zip(*band, strict=True)]
+                rows.append([model.name, f"{low:g} to {high:g}", len(band), *means])
+    return Table(
+        "Calibration of the first suggestion.", ["Model", "Score", "Messages", "Mean score, %", "Chosen, %"], rows
+    )
 
 
 def commonest_table(

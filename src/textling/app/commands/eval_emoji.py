@@ -15,6 +15,7 @@ class Part(StrEnum):
 
     MODELS = "models"
     ACCURACY = "accuracy"
+    CALIBRATION = "calibration"
     COMMONEST = "commonest"
     RAREST = "rarest"
     COVERAGE = "coverage"
@@ -73,6 +74,7 @@ def eval_emoji(
     parts = {
         Part.MODELS: lambda: report.models_table(models, held_out.natural),
         Part.ACCURACY: lambda: report.accuracy_table(models, held_out.sets),
+        Part.CALIBRATION: lambda: report.calibration_table(models, held_out.natural),
         Part.COMMONEST: lambda: report.commonest_table(models, held_out.natural),
         Part.RAREST: lambda: report.rarest_table(models, held_out.sets),
         Part.COVERAGE: lambda: coverage.coverage_table(curves),
