@@ -15,12 +15,14 @@ from textling.reply.model import Floats, Reading, ReplyModel
 from textling.reply.results import Reply
 from textling.text.emoji_forms import EMOJI
 
+Rows = NDArray[np.intp]
+
 _CHEERFUL, _SYMPATHETIC = TONES.index("cheerful"), TONES.index("sympathetic")
 _GOOD, _BAD = MOODS.index("good"), MOODS.index("bad")
 _LIGHT_ACTS = ("amused", "surprised")
 _CLEARLY_GOOD = 0.75
 _BEHIND_ANSWERS = 0.75
-_SHORTLIST_PER_REPLY = 30
+_SHORTLIST_PER_REPLY = 16
 _SAME_MEANING = 0.9
 
 
@@ -53,58 +55,57 @@ class Chooser:
 
     def __init__(self, model: ReplyModel, own: Bank | None) -> None:
         self._model = model
-        self._limits = limits = Thresholds(**model.folder.settings["choice"])
+        self._limits = Thresholds(**model.folder.settings["choice"])
         self._intents = intents = Intents(model.folder.json(INTENTS))
         written = Bank.load(model.folder.file(WRITTEN_BANK))
         self._own = own is not None
         self._texts, self._vectors = (own or written).texts, (own or written).vectors()
         if own is None:
-            self._intent_of, self._tones = intents.of_written, intents.tones[intents.of_written]
+            self._intent_of, tones = intents.of_written, intents.tones[intents.of_written]
             self._likeness: Floats = np.ones(len(self._texts), np.float32)
         else:
-            self._intent_of, self._likeness, self._tones = intents.resemble(self._vectors, written.vectors())
-        self._weights = self._likeness * (limits.own_weight if self._own else limits.written_weight)
+            self._intent_of, self._likeness, tones = intents.resemble(self._vectors, written.vectors())
         names, act_of = np.unique(intents.acts, return_inverse=True)
-        self._acts = act_of[self._intent_of]
         self._answer_intents = [np.flatnonzero(names[act_of] == act) for act in ("yes", "no")]
-        typical = self._likeness > 0.5
-        self._light = (self._tones == _CHEERFUL) | (np.isin(names[self._acts], _LIGHT_ACTS) & typical)
-        self._answers = [np.flatnonzero(np.isin(self._intent_of, some) & typical) for some in self._answer_intents]
-        self._gentle = {
-            e for tone, some in zip(intents.tones, intents.emoji, strict=True) if tone == _SYMPATHETIC for e in some
-        }
+        self._acts = np.where(self._likeness > 0.5, act_of[self._intent_of], -1)
+        """Each reply's act; -1 for a user's reply that is like no intent."""
+        self._answer_acts = np.searchsorted(names, ["yes", "no"])
+        self._light = (tones == _CHEERFUL) | np.isin(self._acts, np.searchsorted(names, _LIGHT_ACTS))
+        self._pitying = tones == _SYMPATHETIC
+        self._gentle = {e for intent in np.flatnonzero(intents.tones == _SYMPATHETIC) for e in intents.emoji[intent]}
 
     def choose(self, reading: Reading, earlier: int | None, k: int, emoji: bool) -> list[Reply]:
         """At most `k` replies. `earlier` is the reading's row for the other person's previous message."""
         limits, intents = self._limits, self._intents
         situations, sombre = self._situations(reading["situation"], earlier)
-        good, bad, _ = situations @ intents.moods
+        good, bad, _ = (situations @ intents.moods).tolist()
         suited = self._hedged(situations, good, bad) @ intents.suits
-        if not self._own and suited.max() < limits.least_suited:
+        top = float(suited.max())
+        if not self._own and top < limits.least_suited:
             return []
-        both_answers = situations @ intents.yes_no >= 0.5
+        both_answers = bool(situations @ intents.yes_no >= 0.5)
         if both_answers:
             # The kinds of question differ in their yes and no, but agree on "let me check", which would win.
-            top, (yes, no) = suited.max(), (some[suited[some].argmax()] for some in self._answer_intents)
+            yes, no = (some[suited[some].argmax()] for some in self._answer_intents)
             suited *= _BEHIND_ANSWERS
-            suited[[yes, no]] = top, top * (1 + _BEHIND_ANSWERS) / 2
+            suited[yes], suited[no] = top, top * (1 + _BEHIND_ANSWERS) / 2
 
-        bonus = self._weights * (suited if self._own else suited / suited.max())[self._intent_of]
-        scores = self._vectors @ reading["context"][0] + bonus
+        bonus = (suited * (limits.own_weight if self._own else limits.written_weight / top))[self._intent_of]
+        bonus *= self._likeness
         if bad >= limits.tact or sombre:
-            scores[self._light] = -np.inf
+            bonus[self._light] = -np.inf
         if good >= max(limits.tact, bad):
-            scores[self._tones == _SYMPATHETIC] = -np.inf
-        if self._own:
-            scores[scores < limits.least_own_score] = -np.inf
+            bonus[self._pitying] = -np.inf
+        rows, scores = self._shortlist(reading["context"][0], bonus, k)
 
         emotion, replies = self._model.emotion_of(reading).label, list[Reply]()
-        for index in self._varied(scores, bonus, k, bool(both_answers)):
-            intent, likeness = self._intent_of[index], self._likeness[index]
-            sure = emoji and likeness * suited[intent] >= limits.emoji
-            mark = self._emoji(index, sombre or bad >= limits.tact / 2, replies) if sure else None
-            act = intents.acts[intent] if likeness > 0.5 else None
-            replies.append(Reply(self._texts[index], mark, emotion, float(scores[index]), act))
+        for place in self._varied(rows, scores, bonus[rows], k, both_answers and k > 1):
+            row = int(rows[place])
+            intent = self._intent_of[row]
+            sure = emoji and self._likeness[row] * suited[intent] >= limits.emoji
+            mark = self._emoji(row, sombre or bad >= limits.tact / 2, replies) if sure else None
+            act = intents.acts[intent] if self._acts[row] >= 0 else None
+            replies.append(Reply(self._texts[row], mark, emotion, float(scores[place]), act))
         return replies
 
     def _situations(self, log_chances: Floats, earlier: int | None) -> tuple[Floats, bool]:
@@ -126,26 +127,31 @@ class Chooser:
         hedged: Floats = situations + self._intents.fallback * (self._intents.moods @ by_mood)
         return hedged / float(hedged.sum())
 
-    def _varied(self, scores: Floats, bonus: Floats, k: int, both_answers: bool) -> list[int]:
-        """Take the best reply, strike out those like it, and repeat."""
-        size = min(len(scores), _SHORTLIST_PER_REPLY * k)
-        shortlist = np.sort(np.argpartition(-scores, size - 1)[:size])
-        answers = [some[scores[some].argmax()] for some in self._answers if both_answers and k > 1 and len(some)]
-        waiting = [int(index) for index in answers if scores[index] > -np.inf]
-        left = scores[shortlist]
-        chosen: list[int] = []
-        while len(chosen) < k and (waiting or left.max() > -np.inf):
-            index = waiting.pop() if waiting else int(shortlist[left.argmax()])
-            chosen.append(index)
-            left -= self._limits.repeated_act * bonus[shortlist] * (self._acts[shortlist] == self._acts[index])
-            left[self._alike(shortlist, index)] = -np.inf
-        return sorted(chosen, key=scores.__getitem__, reverse=True)
+    def _shortlist(self, context: Floats, bonus: Floats, k: int) -> tuple[Rows, Floats]:
+        """The replies worth comparing, and their scores."""
+        if not self._own:
+            # The bonus outweighs any cosine, so most of the written replies need not be read at all.
+            rows = _highest(bonus, _SHORTLIST_PER_REPLY * k)
+            return rows, self._vectors[rows] @ context + bonus[rows]
+        scores = self._vectors @ context + bonus
+        answers = [np.where(self._acts == act, scores, -np.inf).argmax() for act in self._answer_acts]
+        rows = np.union1d(_highest(scores, _SHORTLIST_PER_REPLY * k), answers)
+        rows = rows[scores[rows] >= self._limits.least_own_score]
+        return rows, scores[rows]
 
-    def _alike(self, shortlist: NDArray[np.intp], index: int) -> NDArray[np.bool_]:
-        same_intent = self._intent_of[shortlist] == self._intent_of[index]
-        both_typical = np.minimum(self._likeness[shortlist], self._likeness[index]) == 1
-        same_meaning = self._vectors[shortlist] @ self._vectors[index] >= _SAME_MEANING
-        return np.asarray(same_meaning | (same_intent & both_typical))
+    def _varied(self, rows: Rows, scores: Floats, bonus: Floats, k: int, both_answers: bool) -> list[int]:
+        """Places in the shortlist: take the best reply, strike out those like it, and repeat."""
+        acts, vectors, left = self._acts[rows], self._vectors[rows], scores.copy()
+        intent_of = np.where(self._likeness[rows] == 1, self._intent_of[rows], -1 - rows)
+        answers = [acts == act for act in self._answer_acts] if both_answers else []
+        waiting = [int(np.where(some, scores, -np.inf).argmax()) for some in answers if some.any()]
+        chosen: list[int] = []
+        while len(chosen) < k and (waiting or left.max(initial=-np.inf) > -np.inf):
+            place = waiting.pop() if waiting else int(left.argmax())
+            chosen.append(place)
+            left -= self._limits.repeated_act * bonus * (acts == acts[place])
+            left[(intent_of == intent_of[place]) | (vectors @ vectors[place] >= _SAME_MEANING)] = -np.inf
+        return sorted(chosen, key=scores.__getitem__, reverse=True)
 
     def _emoji(self, index: int, gently: bool, earlier: list[Reply]) -> str | None:
         """The first of the intent's emoji that suits the mood and that no earlier suggestion has."""
@@ -154,3 +160,9 @@ class Chooser:
         taken = {reply.emoji for reply in earlier}
         options = self._intents.emoji[self._intent_of[index]]
         return next((e for e in options if e not in taken and (e in self._gentle or not gently)), None)
+
+
+def _highest(values: Floats, count: int) -> Rows:
+    """The rows of the `count` highest values and of any that tie with them, without those that are ruled out."""
+    place = max(0, len(values) - count)
+    return np.flatnonzero(values >= max(np.partition(values, place)[place], np.finfo(np.float32).min))

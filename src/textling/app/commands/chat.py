@@ -6,8 +6,9 @@ from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING
 
 from textling.app.commands.reply import EmojiOption, RepliesOption
-from textling.app.console import ModelOption, printable
+from textling.app.console import ModelOption
 from textling.errors import TextlingError
+from textling.text.controls import printable
 
 if TYPE_CHECKING:
     from textling.reply import Replies

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import JsonOption, ModelOption, printable, show_tables
+from textling.app.console import JsonOption, ModelOption, show_tables
+from textling.text.controls import printable
 
 
 def eval_ratings(

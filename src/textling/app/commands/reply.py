@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from textling.app.console import JsonOption, ModelOption, in_terminal, print_json, printable, read_message, terminal
+from textling.app.console import JsonOption, ModelOption, in_terminal, print_json, read_message, terminal
+from textling.text.controls import printable
 
 if TYPE_CHECKING:
     from textling.reply import Replies
