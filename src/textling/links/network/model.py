@@ -81,7 +81,7 @@ class SpanModel:
             for window, span in self._scan(group):
                 found[window.owner].append(span)
         return [
-            [self._link(text, span, context) for span in _settle(spans, len(text))] if spans else []
+            [link for span in _settle(spans, len(text)) if (link := self._link(text, span, context))] if spans else []
             for text, spans in zip(texts, found, strict=True)
         ]
 
@@ -159,10 +159,10 @@ class SpanModel:
         """Each span's score, and its chances of being no entity and of being each type."""
         return self._span_graph.run({"vectors": vectors, "states": states, **spans.inputs(tokens)})
 
-    def _link(self, text: str, span: _Found, context: Context) -> Link:
+    def _link(self, text: str, span: _Found, context: Context) -> Link | None:
         written = text[span.start : span.end]
         value = normal_value(written, span.type, context.region)
-        return Link(span.start, span.end, written, span.type, round(span.score, 3), value)
+        return Link(span.start, span.end, written, span.type, round(span.score, 3), value) if value else None
 
 
 def _settle(spans: list[_Found], length: int) -> list[_Found]:

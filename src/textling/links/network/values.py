@@ -5,10 +5,33 @@ import unicodedata
 
 _NUMBER = re.compile(r"[^\d+＋]*((?:[\W\d]|[ーｰ])+)")
 
+# A few digits, then letters that stand for keys. An extension's word has a space before it and a number after it.
+_SPELT = re.compile(r"(?:\W*\d){1,7}(?:-[A-Za-z]{2}.*|\W*[A-Za-z].*[A-Za-z])")
+_NORTH_AMERICAN = re.compile(r"1\W\d{3}\b")
 
-def normal_value(text: str, kind: str, region: str | None) -> str:
-    """A phone number in E.164 or else its digits; anything else with its whitespace tidied."""
-    return _phone(text, region) if kind == "phone" else " ".join(text.split())
+
+def normal_value(text: str, kind: str, region: str | None) -> str | None:
+    """A phone number in E.164 or else its digits; anything else with its whitespace tidied.
+
+    None for a phone number whose letters spell no valid one.
+    """
+    if kind != "phone":
+        return " ".join(text.split())
+    return _spelt_phone(text, region) if _SPELT.fullmatch(text) else _phone(text, region)
+
+
+def _spelt_phone(text: str, region: str | None) -> str | None:
+    import phonenumbers
+
+    keys = phonenumbers.convert_alpha_characters_in_number(text)
+    try:
+        parsed = phonenumbers.parse(keys, "US" if _NORTH_AMERICAN.match(text) else region)
+    except phonenumbers.NumberParseException:
+        return None
+    # The word may be longer than the number, as in 1-800-MATTRESS.
+    if not phonenumbers.truncate_too_long_number(parsed):
+        return None
+    return phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.E164)
 
 
 def _phone(text: str, region: str | None) -> str:
