@@ -3,12 +3,12 @@
 import os
 import sqlite3
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from textling.emoji.store import Store
 from textling.errors import TextlingError, check_text
 from textling.text.emoji_forms import EMOJI, fold, plain_form, qualified_form
+from textling.text.paths import full_path
 
 FADE = 0.96
 """What each choice leaves of the weight of those before it."""
@@ -49,12 +49,15 @@ class Favorites:
         user: Whose statistics these are, where one file serves many people.
     """
 
+    user: str
+    _store: Store
+    _cached: tuple[object, History]
+    """The latest history, with the store's revision when it was read."""
+
     def __init__(self, path: str | os.PathLike[str] | None = None, user: str = "") -> None:
-        if not isinstance(path, str | os.PathLike | None):
-            raise TextlingError(f"Favorites takes the path of a file, not a {type(path).__name__}.")
         _check_user(user)
         path = None if path == ":memory:" else path
-        self.__setstate__((Store(None if path is None else Path(path).expanduser().absolute()), user))
+        self.__setstate__((Store(None if path is None else full_path(path, "A favourites file")), user))
 
     def for_user(self, user: str) -> Self:
         """Another user's favourites in the same database, over the same connection."""
@@ -120,9 +123,8 @@ class Favorites:
         return self._store, self.user
 
     def __setstate__(self, state: tuple[Store, str]) -> None:
-        self._store: Store = state[0]
-        self.user: str = state[1]
-        self._cached: tuple[object, History] = None, History([], {})
+        self._store, self.user = state
+        self._cached = None, History([], {})
 
 
 def _by_plain_emoji(rows: list[tuple[str, int, int, float]]) -> dict[str, Use]:

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import repeat
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -169,7 +169,7 @@ class EmojiSuggester:
         if source is not panel:
             personal = personal_panel(panel, self._class_of, history, Options(*options))
             history.derived["panel"] = panel, personal
-        return personal  # type: ignore[no-any-return]
+        return cast(Panel, personal)
 
     def _rank(
         self, scores: Scores, words: list[str], mended: list[str], panel: Panel, k: int, min_score: float

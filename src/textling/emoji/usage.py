@@ -7,12 +7,12 @@ import os
 import re
 import time
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from textling.emoji.results import EmojiSuggestion
 from textling.errors import TextlingError, check_text
 from textling.text.emoji_forms import EMOJI
+from textling.text.paths import full_path
 
 FORMAT_VERSION = 1
 LINE_START = '{"textling_usage":'
@@ -77,11 +77,9 @@ class UsageLog:
     """
 
     def __init__(self, path: str | os.PathLike[str], experiment: Experiment | None = None) -> None:
-        if not isinstance(path, str | os.PathLike):
-            raise TextlingError(f"UsageLog takes the path of a file, not a {type(path).__name__}.")
         if not isinstance(experiment, Experiment | None):
             raise TextlingError(f"experiment must be an Experiment, not a {type(experiment).__name__}.")
-        self.path = Path(path).expanduser().absolute()
+        self.path = full_path(path, "A usage log")
         self.experiment = experiment or Experiment()
         if self.path.suffix.lower() == ".gz":
             raise TextlingError(f"A usage log is written uncompressed. Name it {self.path.stem}.")

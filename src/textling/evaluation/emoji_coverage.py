@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 
-from textling.errors import TextlingError
 from textling.evaluation.emoji import commonest
 from textling.evaluation.emoji_examples import Example
-from textling.evaluation.report import Cell, Table
+from textling.evaluation.report import Cell, Table, save_plot
 
 _SIZES = (50, 90, 100, 590, 1090)
 _PAPER = {90: 88.5, 590: 98.5, 1090: 99.0}
-_PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 
 def coverage_curves(examples: Sequence[Example], popularity: Sequence[str]) -> dict[str, list[float]]:
@@ -31,12 +29,6 @@ def coverage_table(curves: dict[str, list[float]]) -> Table:
     return Table("Percent of messages whose emoji is among the commonest.", ["Emoji", *curves], rows)
 
 
-def check_plot_path(path: Path) -> None:
-    """Raise unless a plot can be saved under this name."""
-    if path.suffix.lower() not in _PLOT_FORMATS or not path.parent.is_dir():
-        raise TextlingError(f"Cannot save a plot as {path}. Name a .png, .svg or .pdf file in a folder that exists.")
-
-
 def plot_coverage(curves: dict[str, list[float]], path: Path) -> None:
     """Draw the curves, with the paper's three points."""
     from matplotlib.figure import Figure
@@ -51,7 +43,4 @@ def plot_coverage(curves: dict[str, list[float]], path: Path) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     axes.legend(loc="lower right", frameon=False)
-    try:
-        figure.savefig(path)
-    except OSError as error:
-        raise TextlingError(f"Cannot write {path}: {error.strerror}.") from error
+    save_plot(figure, path)

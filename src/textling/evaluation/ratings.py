@@ -13,6 +13,7 @@ from textling.errors import TextlingError
 from textling.evaluation.reply_data import Conversation, listener_pairs
 from textling.evaluation.report import Cell, Table
 from textling.reply import Reply, ReplySuggester
+from textling.text.controls import without_formula
 from textling.text.files import data_files, read_lines, read_records
 
 KEY, SHEETS = "key.json", "sheets"
@@ -20,7 +21,6 @@ EMPATHY, RELEVANCE = "empathy (1-5)", "emoji relevance (1-5; blank if the reply 
 
 _SETS = 4
 _RESAMPLES = 2000
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Rating(NamedTuple):
@@ -60,7 +60,7 @@ def write_sheets(
             item = f"item-{next(names)}"
             key[item] = {"dialogue": number, "emoji": with_emoji}
             sets[(number + with_emoji) % _SETS].append(
-                [item, shown, _as_text(str(reply) if with_emoji else reply.text)]
+                [item, shown, without_formula(str(reply) if with_emoji else reply.text)]
             )
     try:
         (folder / SHEETS).mkdir(parents=True)
@@ -119,10 +119,6 @@ def _with_emoji(
     raise TextlingError(
         f"Only {len(answered)} conversations got a reply with an emoji. Give more, or lower --dialogues."
     )
-
-
-def _as_text(cell: str) -> str:
-    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
 
 
 def _read_ratings(folder: Path) -> Iterator[Rating]:

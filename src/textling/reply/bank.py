@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from textling.errors import TextlingError, check_text
 from textling.reply.model import ENCODER, Floats, ReplyModel
 from textling.text.files import StrPath, read_records
+from textling.text.paths import whole_file
 
 WRITTEN_BANK, OWN_BANK = "written_replies.npz", "own_replies.npz"
 MOST_REPLIES = 1_000_000
@@ -58,15 +59,9 @@ class Bank:
         path = Path(path)
         if path.suffix != ".npz":
             raise TextlingError(f"Encoded replies are saved as .npz, so name the file {path.stem}.npz.")
-        partial = path.with_name(f".{path.name}.{os.getpid()}")
         texts = np.frombuffer(json.dumps(self.texts).encode(), np.uint8)
-        try:
-            with partial.open("wb") as file:
-                np.savez_compressed(file, texts=texts, codes=self.codes, scales=self.scales, encoder=self.encoder)
-            partial.replace(path)
-        except OSError as error:
-            partial.unlink(missing_ok=True)
-            raise TextlingError(f"Cannot write {path}: {error.strerror}.") from error
+        with whole_file(path) as file:
+            np.savez_compressed(file, texts=texts, codes=self.codes, scales=self.scales, encoder=self.encoder)
 
     def vectors(self) -> Floats:
         """[replies, width]."""

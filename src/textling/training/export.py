@@ -12,6 +12,7 @@ import torch
 from textling.errors import TextlingError
 from textling.evaluation.report import Table
 from textling.runtime.folder import CARD, FORMAT_VERSION, MANIFEST, file_digest
+from textling.text.paths import replace_folder
 from textling.training.card import Card
 from textling.training.graph import Inputs, Precision, export_graph
 
@@ -77,15 +78,11 @@ def new_model(destination: Path, feature: str, *, keep_checkpoints: bool = False
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir(parents=True)
         yield ModelWriter(staging, feature)
-        if destination.exists():
-            shutil.rmtree(replaced, ignore_errors=True)
-            destination.rename(replaced)
-        staging.rename(destination)
+        shutil.rmtree(replaced, ignore_errors=True)
+        replace_folder(staging, destination, replaced)
     except OSError as error:
         raise TextlingError(f"Cannot write the model to {destination}: {error.strerror}.") from error
     finally:
-        if replaced.exists() and not destination.exists():
-            replaced.rename(destination)
         shutil.rmtree(staging, ignore_errors=True)
     shutil.rmtree(replaced, ignore_errors=True)
     if not keep_checkpoints:

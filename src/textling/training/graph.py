@@ -99,7 +99,8 @@ def _trace(network: torch.nn.Module, example: Inputs, outputs: Sequence[str]) ->
     model: onnx.ModelProto = program.model_proto
     graph = model.graph
     # The exporter's notes hold stack traces, with the paths of the machine that trained.
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer]
+    for part in parts:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     _name_transposed_weights(graph, network)

@@ -1,12 +1,11 @@
 """Recipes: the TOML settings and written data behind a model."""
 
-import tomllib
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
 from textling.errors import TextlingError
-from textling.text.files import read_lines
+from textling.text.files import read_toml
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the recipes inside the package; a checkout keeps them beside src/.
@@ -42,20 +41,12 @@ class Recipe:
             if name not in known:
                 raise TextlingError(f"{self.path}: [{table}] has no setting {name!r}. It takes {', '.join(known)}.")
             allowed = {int: int, float: int | float, str: str, bool: bool}.get(hints[name], object)
-            if not isinstance(value, allowed):  # type: ignore[arg-type]
+            if not isinstance(value, allowed):
                 raise TextlingError(f"{self.path}: [{table}] {name} must be {hints[name].__name__}, not {value!r}.")
         try:
             return kind(**values)
         except TypeError as error:
             raise TextlingError(f"{self.path}: [{table}] is incomplete: {error}.") from error
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    """The tables of a TOML file."""
-    try:
-        return tomllib.loads("".join(read_lines(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise TextlingError(f"{path} is not valid TOML: {error}.") from error
 
 
 def load_recipe(feature: str, name: str | Path, _derived: tuple[Path, ...] = ()) -> Recipe:

@@ -41,5 +41,5 @@ def split_by_group(
         if len(held) < wanted and len(held) + len(indices) <= 1.5 * wanted:
             held.update(indices)
     if not held and len(groups) > 1:
-        held.update(min(groups, key=len))
+        held = set(sorted(groups, key=len)[0])
     return [item for index, item in enumerate(items) if index not in held], [items[index] for index in sorted(held)]

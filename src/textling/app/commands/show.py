@@ -1,6 +1,7 @@
 """`textling "message"`: all three features at once."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 import typer
 
@@ -23,7 +24,7 @@ def show(
     links = Linkifier().find(message, locale=locale)
     emoji, replies = EmojiSuggester().suggest(message), ReplySuggester().suggest(message)
     if as_json:
-        results = {"emoji": emoji, "replies": replies, "links": links}
+        results: dict[str, Sequence[Any]] = {"emoji": emoji, "replies": replies, "links": links}
         print_json({name: [result.to_dict() for result in found] for name, found in results.items()})
         return
     _heading("Emoji")

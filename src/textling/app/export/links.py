@@ -81,9 +81,9 @@ def _specification() -> dict[str, Any]:
         "plain": [[code, plain[code]] for code in _DESCRIBED if plain[code] != code],
         "opens": characters.OPENS.reshape(characters.KINDS, -1).tolist(),
         "closes": characters.CLOSES.reshape(characters.KINDS, -1).tolist(),
-        "ngrams_ending": tokens._NGRAMS.sum(axis=1).reshape(characters.KINDS, -1).tolist(),
+        "ngrams_ending": tokens.NGRAMS.sum(axis=1).reshape(characters.KINDS, -1).tolist(),
         # JavaScript's numbers cannot hold these.
-        "multipliers": [hex(multiplier) for multiplier in tokens._MULTIPLIERS.tolist()],
+        "multipliers": [hex(multiplier) for multiplier in tokens.MULTIPLIERS.tolist()],
         "max_words": candidates.MAX_WORDS,
         "max_tokens": candidates.MAX_TOKENS,
         "max_characters": candidates.MAX_CHARACTERS,

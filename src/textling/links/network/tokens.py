@@ -30,11 +30,11 @@ _OPENING = _GAP + "\0" + _GAP
 _LAST_PLACE = 24
 _LONGEST_KEPT_LAYOUT = 100
 
-_MULTIPLIERS = np.array(
+MULTIPLIERS = np.array(
     [0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9, 0x27D4EB2F165667C5, 0x5851F42D4C957F2D]
 )
 # Five characters times this are the hashes of the 1- to 5-grams that end with the last of them.
-_HASHING = np.ascontiguousarray(np.triu(np.tile(_MULTIPLIERS[:, None], LONGEST_NGRAM))[::-1])
+_HASHING = np.ascontiguousarray(np.triu(np.tile(MULTIPLIERS[:, None], LONGEST_NGRAM))[::-1])
 
 
 def _ngram_table() -> np.ndarray:
@@ -50,7 +50,7 @@ def _ngram_table() -> np.ndarray:
     return np.arange(LONGEST_NGRAM) < longest.reshape(-1, 1)
 
 
-_NGRAMS = _ngram_table()
+NGRAMS = _ngram_table()
 _SHAPE_OF_FIRST = np.array(
     [
         LENGTHS * (2 * (first == kind.UPPER) + (before == kind.SPACE))
@@ -124,7 +124,7 @@ def tokenize(texts: Sequence[str], buckets: int, dilations: tuple[int, ...]) -> 
     # The edges of a token are marked on its characters, so "st" as a word differs from "st" in "first".
     plain[lead:-1] += (opens + 2 * closes) << 21
     fives = np.ndarray((len(kinds), LONGEST_NGRAM), np.int64, plain, strides=plain.strides * 2)
-    wanted = _NGRAMS.take(kinds * (_LAST_PLACE + 1) + places, axis=0).ravel().nonzero()[0]
+    wanted = NGRAMS.take(kinds * (_LAST_PLACE + 1) + places, axis=0).ravel().nonzero()[0]
     ngrams = ((fives @ _HASHING).take(wanted) >> 32) % buckets
 
     lengths = np.minimum(lasts - starts, LENGTHS - 1)

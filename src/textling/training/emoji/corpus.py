@@ -51,7 +51,7 @@ class Corpus:
 
     def rows(self, rows: NDArray[np.int64], length: int) -> NDArray[np.int64]:
         """The first `length` ids of each of `rows`."""
-        return self.ids[self.starts[rows, None] + np.arange(length)].astype(np.int64)
+        return np.asarray(self.ids[self.starts[rows, None] + np.arange(length)], np.int64)
 
     def priors(self, inherited: NDArray[np.float64] | None = None) -> NDArray[np.float64]:
         """P(emoji) in what an epoch draws from each source, shape (sources, classes).

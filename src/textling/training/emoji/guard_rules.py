@@ -3,8 +3,9 @@
 from typing import Any
 
 from textling.text.emoji_forms import EMOJI, qualified_form
+from textling.text.files import read_toml
 from textling.training.emoji.lexicon import expand_patterns
-from textling.training.recipe import RECIPES, read_toml
+from textling.training.recipe import RECIPES
 
 
 def guard_rules() -> list[dict[str, Any]]:

@@ -3,10 +3,11 @@
 from random import Random
 
 from textling.evaluation.links_data import Message
+from textling.text.files import read_toml
 from textling.training.links.grammar import Grammar, parse_rules
 from textling.training.links.pieces import Pieces
 from textling.training.links.synthesis import Synthesizer
-from textling.training.recipe import RECIPES, read_toml
+from textling.training.recipe import RECIPES
 
 SENTENCES = RECIPES / "links" / "held_out.toml"
 _TYPES = frozenset({"address", "phone"})

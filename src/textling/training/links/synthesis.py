@@ -9,11 +9,11 @@ from pathlib import Path
 from random import Random
 
 from textling.evaluation.links_data import Message, Span
+from textling.text.files import read_toml
 from textling.training.links.addresses import vary
 from textling.training.links.grammar import Grammar, Rules, read_rules
 from textling.training.links.phones import national_number, phone_number
 from textling.training.links.pieces import Pieces
-from textling.training.recipe import read_toml
 
 REFERENCE = "reference"
 """The type of a number that its context shows to be no phone. The networks learn it as no entity."""

@@ -12,9 +12,10 @@ from textling.reply.intents import INTENTS
 from textling.reply.model import ENCODER
 from textling.reply.tokens import TurnTokenizer
 from textling.text.emoji_forms import EMOJI, fold
+from textling.text.files import read_toml
 from textling.training.export import new_model, work_folder
 from textling.training.loop import Schedule, fingerprint, fit
-from textling.training.recipe import Recipe, read_toml
+from textling.training.recipe import Recipe
 from textling.training.reply.assistant import OUTPUTS, Assistant
 from textling.training.reply.data import TABLES, Corpus, all_turns, fine_emotions
 from textling.training.reply.emotion import word_votes

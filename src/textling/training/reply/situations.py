@@ -21,7 +21,7 @@ from textling.reply.guards import Guards
 from textling.reply.intents import MOODS, Intents
 from textling.reply.results import CRISES
 from textling.reply.tokens import CONTEXT_TURNS
-from textling.training.recipe import read_toml
+from textling.text.files import read_toml
 from textling.training.reply.assistant import Assistant
 from textling.training.reply.data import TABLES
 from textling.training.reply.retrieval import EXCLUDED, SCALE, TurnTask, shuffled_batches

@@ -6,7 +6,8 @@ from typing import Any
 
 from textling.errors import TextlingError
 from textling.reply.intents import MOODS, TONES
-from textling.training.recipe import RECIPES, read_toml
+from textling.text.files import read_toml
+from textling.training.recipe import RECIPES
 
 FOLDER = RECIPES / "reply"
 ORDINARY = "ordinary"
