@@ -21,7 +21,7 @@ from textling.training.reply.data import TABLES, Corpus, all_turns, fine_emotion
 from textling.training.reply.emotion import word_votes
 from textling.training.reply.encoder import Encoder
 from textling.training.reply.network import DualEncoder
-from textling.training.reply.publish import Order, example_inputs, publish
+from textling.training.reply.publish import Order, add_encoder, example_inputs, publish
 from textling.training.reply.retrieval import Objective, TurnTask
 from textling.training.reply.retriever import train_retriever
 from textling.training.reply.shrink import Size, shrink
@@ -106,7 +106,7 @@ def write_assistant(
     encoder = network.dual.encoder
     assert isinstance(encoder, Encoder)
     with new_model(order.output, "reply", keep_checkpoints=order.keep_checkpoints) as writer:
-        writer.add_graph(ENCODER, network, example_inputs(tokenizer, packed=True), OUTPUTS, "int8-arithmetic")
+        add_encoder(writer, ENCODER, network, example_inputs(tokenizer, packed=True), OUTPUTS)
         writer.add_json(INTENTS, intents)
         settings = settings | {"packed": True, "shape": asdict(encoder.shape)}
         return publish(writer, order, tokenizer, settings, guards, {WRITTEN_BANK: replies, OWN_BANK: order.own_replies})

@@ -13,14 +13,13 @@ from textling.reply.bank import OWN_BANK, WRITTEN_BANK
 from textling.reply.emoji_space import EMOJI_SPACE
 from textling.reply.model import CLASSIFIER, ENCODER, REPLY_ENCODER
 from textling.training.export import ModelWriter, new_model, work_folder
-from textling.training.graph import Precision
 from textling.training.loop import Schedule, fingerprint, fit
 from textling.training.recipe import Recipe
 from textling.training.reply.data import Corpus, all_turns, emotion_groups
 from textling.training.reply.emoji2vec import EmojiSettings, build_space
 from textling.training.reply.emotion import ClassifierTask, ConvolutionalClassifier, Filters, Labelled
 from textling.training.reply.network import TwoTowers
-from textling.training.reply.publish import Order, example_inputs, publish
+from textling.training.reply.publish import Order, add_encoder, example_inputs, publish
 from textling.training.reply.retriever import Retriever, train_retriever
 from textling.training.reply.written import guard_rules, load_written
 
@@ -31,7 +30,6 @@ class Export:
 
     training_replies: bool = False
     """Retrieve from the training conversations' replies, as the paper does, instead of the written ones."""
-    precision: Precision = "int8-arithmetic"
 
 
 def train_paper_model(recipe: Recipe, order: Order) -> list[Table]:
@@ -45,7 +43,7 @@ def train_paper_model(recipe: Recipe, order: Order) -> list[Table]:
         replies = list(dict.fromkeys(reply for _, reply in listener_pairs(corpus.train)))
 
     with new_model(order.output, "reply", keep_checkpoints=order.keep_checkpoints) as writer:
-        settings: dict[str, Any] = {"packed": _add_retriever(writer, retriever, export.precision)}
+        settings: dict[str, Any] = {"packed": _add_retriever(writer, retriever)}
         if classifier is not None:
             examples = [{"ids": inputs["ids"]} for inputs in example_inputs(retriever.tokenizer, packed=True)]
             writer.add_graph(CLASSIFIER, classifier, examples, ["emotion"])
@@ -61,16 +59,16 @@ def train_paper_model(recipe: Recipe, order: Order) -> list[Table]:
         return publish(writer, order, retriever.tokenizer, settings, guard_rules(), banks)
 
 
-def _add_retriever(writer: ModelWriter, retriever: Retriever, precision: Precision) -> bool:
+def _add_retriever(writer: ModelWriter, retriever: Retriever) -> bool:
     """Returns whether the graphs read packed texts."""
     network = retriever.network
     packed = (network.context if isinstance(network, TwoTowers) else network).encoder.packed
     examples = example_inputs(retriever.tokenizer, packed)
     if isinstance(network, TwoTowers):
-        writer.add_graph(ENCODER, network.context, examples, ["context"], precision)
-        writer.add_graph(REPLY_ENCODER, network.reply, examples, ["reply"], precision)
+        add_encoder(writer, ENCODER, network.context, examples, ["context"])
+        add_encoder(writer, REPLY_ENCODER, network.reply, examples, ["reply"])
     else:
-        writer.add_graph(ENCODER, network, examples, ["context", "reply"], precision)
+        add_encoder(writer, ENCODER, network, examples, ["context", "reply"])
     return packed
 
 

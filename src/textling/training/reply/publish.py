@@ -1,10 +1,14 @@
 """What every reply model's folder needs, however it was trained."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from torch import nn
+
+from textling.errors import TextlingError
 from textling.evaluation.reply import evaluate
 from textling.evaluation.report import Table
 from textling.reply.bank import Bank
@@ -39,6 +43,17 @@ class Order:
 def example_inputs(tokenizer: TurnTokenizer, packed: bool) -> list[Inputs]:
     """Inputs on which to trace and check a graph."""
     return [graph_inputs(tokenizer.context(turns), packed) for turns in _EXAMPLES]
+
+
+def add_encoder(
+    writer: ModelWriter, name: str, network: nn.Module, examples: list[Inputs], outputs: Sequence[str]
+) -> None:
+    """Export with int8 arithmetic; or, for a network that this upsets, with int8 weights alone, which is slower."""
+    try:
+        writer.add_graph(name, network, examples, outputs, "int8-arithmetic")
+    except TextlingError:
+        print(f"{name}: int8 arithmetic is too inexact for this network, so it will compute in float", file=sys.stderr)
+        writer.add_graph(name, network, examples, outputs, "int8")
 
 
 def publish(
