@@ -34,7 +34,8 @@ Call = Callable[[Any], object]
 
 ROUNDS = 3
 NOW = datetime(2025, 6, 9, 10)
-LONG_CHARACTERS = 2000
+# The most that gets replies; past it they are declined at once, which would flatter the timing.
+LONG_CHARACTERS = 950
 RESIDENT = """
 import re, textling
 text = "I got the job! Pizza at 350 Fifth Avenue tomorow at 8? Call 212-736-3100 or see example.org"
