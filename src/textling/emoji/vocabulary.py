@@ -101,7 +101,7 @@ class Vocabulary:
         # A dropped or slipped letter leaves one half of the word whole, so only words sharing a half are tried.
         start, end, outlines = word[:half], word[half:], self._by_outline
         alike = outlines.get((size, word[0], word[-1]), []) + outlines.get((size + 1, word[0], word[-1]), [])
-        near = [other for other in alike if other.endswith(end) or other.startswith(start)]
+        near = [other for other in alike if end in other or start in other]
         near += [other for other in self._completions(word[:-1]) if 0 <= len(other) - size <= 1]
         return [*filter(self.ids.__contains__, edits), *(other for other in near if _is_slip(word, other))]
 

@@ -1,6 +1,8 @@
 """Runs the finders that a search needs, and no others."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from textling.links.link import Context, Link
@@ -20,9 +22,14 @@ Finder: TypeAlias = Callable[[str, Context], Iterable[Link]]
 
 def find_dates(text: str, context: Context) -> list[Link]:
     """The dates in a text. Their grammar is loaded when first needed."""
+    return _date_finder()(text, context)
+
+
+@cache
+def _date_finder() -> Callable[[str, Context], list[Link]]:
     from textling.links import dates
 
-    return dates.find_dates(text, context)
+    return dates.find_dates
 
 
 FINDERS: Mapping[str, Finder] = {
@@ -36,6 +43,8 @@ FINDERS: Mapping[str, Finder] = {
 }
 # These outrank all other built-in types, so a search for them alone needs neither the networks nor the dates.
 _SELF_SUFFICIENT = frozenset({"url", "email", "iban", "tracking", "otp"})
+_NEED_DIGITS = (find_ibans, find_tracking_numbers, find_flights)
+_DIGIT = re.compile("[0-9]")
 
 
 def search(
@@ -75,9 +84,11 @@ def _run(texts: Sequence[str], context: Context, finders: list[Finder], model: "
         found: list[list[Link]] = [[] for _ in texts]
     else:
         found = [model.find(texts[0], context)] if len(texts) == 1 else model.find_batch(texts, context)
+    messages = list(zip(texts, found, strict=True))
+    with_digits = [message for message in messages if _DIGIT.search(message[0])]
     # One finder at a time keeps its code and tables in the processor's cache.
     for finder in finders:
-        for text, links in zip(texts, found, strict=True):
+        for text, links in with_digits if finder in _NEED_DIGITS else messages:
             links += finder(text, context)
     return found
 
