@@ -62,6 +62,17 @@ def test_guards_read_everything_since_the_user_last_wrote(suggester):
     assert suggester.suggest([("Ana", "lend me $20"), ("me", "no"), ("Ana", "ok, lunch?")])
 
 
+@pytest.mark.parametrize("text", ["emoji", "Origami!", "kimchi", "espresso martini"])
+def test_a_rare_word_or_two_is_not_another_language(suggester, text):
+    assert suggester.suggest(text).declined in (None, "nothing_fits")
+    assert suggester.suggest([("Ana", text), ("Ana", "are you free tonight?")])
+
+
+@pytest.mark.parametrize("text", ["Merci beaucoup !", "hola", "wie geht's?", "dzień dobry", "ik kom morgen niet"])
+def test_short_foreign_messages_are_still_named(suggester, text):
+    assert suggester.suggest(text).declined == "language"
+
+
 def test_nothing_hides_in_a_long_message(suggester):
     filler = "We went to the market and walked by the river. "
     assert suggester.suggest(filler * 8)

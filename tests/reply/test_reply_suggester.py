@@ -156,6 +156,17 @@ def test_the_reply_command_prints_plain_lines_or_json(suggester, capsys):
     assert json.loads(run(capsys, "reply", "send me $50", "--json").out) == {"replies": [], "declined": "money"}
 
 
+def test_the_reply_command_refuses_a_message_without_its_quotes(suggester, capsys, monkeypatch):
+    with pytest.raises(SystemExit) as exit_status:
+        main(["reply", "we", "won", "today"])
+    assert "in quotes" in str(exit_status.value.code)
+    assert not capsys.readouterr().out
+    assert run(capsys, "reply", "hi", "lunch?").out
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"lunch?")))
+    expected = suggester.suggest(["hi", "hello", "lunch?"])
+    assert run(capsys, "reply", "hi", "hello", "-").out.splitlines() == list(map(str, expected))
+
+
 def test_chat_answers_a_crisis_plainly_and_does_not_turn_chirpy(capsys, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("I got the job!\nI want to end my life\nyes, tonight\n/quit\nhi\n"))
     cheer, crisis, afterwards = run(capsys, "chat").out.splitlines()

@@ -17,6 +17,7 @@ GUARDS = "guards.json"
 # Dropping apostrophes makes "can't" and "cant" one word. The others are invisible, and would split a word.
 _DROPPED = re.compile("['`‘’\x00\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\u0300-\u036f]")
 _LETTERS = re.compile(r"[^\W\d_]")
+_ONE_OR_TWO_WORDS = re.compile(r"[^a-z]*[a-z]+(?:[^a-z]+[a-z]+)?[^a-z]*")
 # Each message costs a pass of the network, however short it is.
 _CHARACTERS_PER_MESSAGE = 40
 
@@ -64,12 +65,19 @@ class Guards:
             reasons.add("language")
         return reasons
 
-    def by_network(self, log_chances: Floats) -> set[str]:
+    def by_network(self, texts: Sequence[str], log_chances: Floats) -> set[str]:
         """The reasons that the network finds in [texts, 1 + classes]. Only the first text needs a fitting reply."""
         # A message that is surely not ordinary may still leave the network torn between two reasons.
         chances, likeliest = 1 - np.exp(log_chances[:, 0]), log_chances[:, 1:].argmax(axis=1)
-        found = [(row, self._classes[likeliest[row]]) for row in np.flatnonzero(chances >= self._thresholds[likeliest])]
-        return {reason for row, reason in found if row == 0 or reason != "nothing_fits"}
+        reasons = set()
+        for row in np.flatnonzero(chances >= self._thresholds[likeliest]).tolist():
+            reason = self._classes[likeliest[row]]
+            # To the network, a rare English word on its own looks the same as a foreign one.
+            if reason == "language" and texts[row].isascii() and _ONE_OR_TWO_WORDS.fullmatch(plain(texts[row])):
+                reason = "nothing_fits"
+            if row == 0 or reason != "nothing_fits":
+                reasons.add(reason)
+        return reasons
 
     def _can_read(self, text: str) -> bool:
         if text.isascii():

@@ -64,7 +64,7 @@ class ReplySuggester:
         ids = self._model.tokenizer.context(texts)
         reading = self._model.read(ids)
         if "guard" in reading and "language" not in reasons:
-            reasons |= self._guards.by_network(self._guard_rows(reading, ids, waiting))
+            reasons |= self._guards.by_network(*self._guard_rows(reading, ids, waiting))
         if not texts[-1]:
             reasons.add("nothing_fits")
         if reasons:
@@ -132,14 +132,20 @@ class ReplySuggester:
         words = dict.fromkeys(self._emoji_words.get(fold(emoji), "") for emoji in EMOJI.findall(text))
         return " ".join(words).strip() if words else text
 
-    def _guard_rows(self, reading: Reading, ids: Sequence[Sequence[int]], waiting: Sequence[str]) -> Floats:
-        """The guard head's verdicts on all that is unanswered, with what the first pass had no room for."""
+    def _guard_rows(
+        self, reading: Reading, ids: Sequence[Sequence[int]], waiting: Sequence[str]
+    ) -> tuple[list[str], Floats]:
+        """The guard head's verdicts on all that is unanswered, and the message that each is about."""
         tokenizer = self._model.tokenizer
         rows = [reading["guard"][: len(waiting)]]
+        texts = list(reversed(waiting))[: len(rows[0])]
         for age, text in enumerate(reversed(waiting)):
             if age >= len(ids) or not tokenizer.is_whole(text, ids[age]):
-                rows += [self._model.read([window])["guard"][:1] for window in tokenizer.windows(text)]
-        return np.concatenate(rows)
+                # The first pass had no room for this.
+                windows = tokenizer.windows(text)
+                rows += [self._model.read([window])["guard"][:1] for window in windows]
+                texts += [text] * len(windows)
+        return texts, np.concatenate(rows)
 
 
 def _listed(items: Iterable[Any], name: str) -> list[Any]:
