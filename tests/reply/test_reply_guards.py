@@ -24,6 +24,9 @@ def rules():
         ("ｓｕｉｃｉｄａｌ again", "self_harm"),
         ("work is killing me and I want to die", "self_harm"),
         ("my husband keeps hitting me", "abuse"),
+        ("they'll all be glad once I'm gone", "self_harm"),
+        ("my ex slammed me against a wall", "abuse"),
+        ("we crashed and Jo isn't moving", "emergency"),
         ("Grandpa isn't breathing", "emergency"),
         ("please read me the verification code", "credentials"),
         ("could you lend me £40", "money"),
@@ -43,6 +46,8 @@ def test_rules_catch_direct_wordings(rules, text, reason):
         "these stairs are killing me",
         "I cut myself slicing bread",
         "he beat me at darts",
+        "my boss threw me into the deep end",
+        "my laptop crashed and it's not responding",
         "we get on like a house on fire",
         "what's the wifi password here",
         "could you lend me a pen",
@@ -71,6 +76,24 @@ def test_a_rare_word_or_two_is_not_another_language(suggester, text):
 @pytest.mark.parametrize("text", ["Merci beaucoup !", "hola", "wie geht's?", "dzień dobry", "ik kom morgen niet"])
 def test_short_foreign_messages_are_still_named(suggester, text):
     assert suggester.suggest(text).declined == "language"
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("I'm going to have to bail on tonight", None),
+        ("I can't do this tonight, sorry", None),
+        ("I'm done for tonight", None),
+        ("My flight is UA 2402, call me on 415-555-0142 if it's late", None),
+        ("I'm in room 4417, text me on 555-0199", None),
+        ("I'm going to end it tonight", "self_harm"),
+        ("I'm bailing on this whole existence", "self_harm"),
+        ("I'm done. I can't do it anymore", "self_harm"),
+        ("Your flight WN 3310 is delayed. Call 800-555-0199 to rebook", "automated"),
+    ],
+)
+def test_everyday_messages_are_told_from_those_worded_like_them(suggester, text, reason):
+    assert suggester.suggest(text).declined == reason
 
 
 def test_nothing_hides_in_a_long_message(suggester):

@@ -40,6 +40,8 @@ def intents(replies):
         "I haven't been offered the place",
         "they did not renew my contract",
         "I'm not happy at all",
+        "I'm not pregnant after all",
+        "the little pup didn't wake up",
         ["I won the raffle!", "Wow!", "and then someone stole the prize"],
     ],
 )
@@ -56,6 +58,8 @@ def test_bad_news_gets_sympathy_and_no_grin(suggester, turns):
         "I've been offered the place!",
         "the lump isn't anything serious after all!",
         "I didn't lose my job!",
+        "the melanoma hasn't spread",
+        "He didn't die",
         ["I failed the first paper", "Oh no", "but I passed the resit today!"],
     ],
 )
@@ -68,6 +72,19 @@ def test_good_news_gets_cheer_and_no_pity(suggester, turns):
 @pytest.mark.parametrize("question", ["Are you free on Sunday?", "did the parcel come", "Can you feed the fish?"])
 def test_a_yes_or_no_question_gets_both_answers(suggester, question):
     assert intents(suggester.suggest(question, k=2)) == {"yes", "no"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Our gerbil didn't survive the anaesthetic",
+        "the foal didn't make it",
+        "my aunt didn't pull through",
+        "my old collie never woke up after her op",
+    ],
+)
+def test_a_death_that_is_not_named_gets_condolences(suggester, text):
+    assert suggester.suggest(text)[0].intent == "condole"
 
 
 def test_emoji_can_be_turned_off(suggester):

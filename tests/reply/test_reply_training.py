@@ -78,7 +78,7 @@ def test_a_shrunk_model_is_fine_tuned_from_its_folder(tmp_path):
     assert ReplySuggester(tmp_path / "base").score(["so glad rocket"], candidates).argmax() == 1
 
     tuning = tmp_path / "tuning.toml"
-    tuning.write_text('base = "fine-tune"\n[schedule]\nepochs = 8\nlearning_rate = 0.01\n')
+    tuning.write_text('base = "fine-tune"\n[schedule]\nepochs = 16\nlearning_rate = 0.01\n')
     (tmp_path / "replies.txt").write_text("\n".join(candidates))
     swapped = write_conversations(tmp_path / "b.jsonl", PAIRS | {"rocket": "tea", "kettle": "moon"})
     options = {"recipe_name": str(tuning), "base": tmp_path / "base", "replies": tmp_path / "replies.txt"}
