@@ -1,4 +1,4 @@
-"""Trains and scores the models that docs/figures/emoji.md sets beside the tables of Amer et al.
+"""Trains and scores the models that docs/figures.md sets beside the tables of Amer et al.
 
     OMP_NUM_THREADS=1 python benchmarks/emoji_paper.py DATA WORK [MODEL ...]
 
