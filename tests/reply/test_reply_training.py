@@ -56,10 +56,10 @@ def test_the_papers_model_learns_retrieval_emotion_and_emoji(tmp_path):
     ours, word_overlap, _ = (row[1] for row in retrieval.rows)
     assert ours > 90 > word_overlap
     suggester = ReplySuggester(tmp_path / "model")
-    first = suggester.suggest("so glad rocket")[0]
+    first = suggester.suggest("so now here glad rocket")[0]
     assert first.text == "the moon"
     assert first.emoji in json.loads((tmp_path / "model/emotions.json").read_bytes())[first.emotion]["emoji"]
-    assert (suggester.emotion("look glum boat").label, suggester.emotion("look glad boat").label) == (
+    assert (suggester.emotion("look now here glum boat").label, suggester.emotion("look now here glad boat").label) == (
         "sadness",
         "contentment",
     )
@@ -75,10 +75,10 @@ def test_a_shrunk_model_is_fine_tuned_from_its_folder(tmp_path):
     recipe.write_text(f'base = "default"\n{TINY}{changes}')
     build_model(tmp_path / "base", files=[write_conversations(tmp_path / "a.jsonl")], recipe_name=str(recipe))
     candidates = ["the tea", "the moon"]
-    assert ReplySuggester(tmp_path / "base").score(["so glad rocket"], candidates).argmax() == 1
+    assert ReplySuggester(tmp_path / "base").score(["so now here glad rocket"], candidates).argmax() == 1
 
     tuning = tmp_path / "tuning.toml"
-    tuning.write_text('base = "fine-tune"\n[schedule]\nepochs = 16\nlearning_rate = 0.01\n')
+    tuning.write_text('base = "fine-tune"\n[schedule]\nepochs = 16\nlearning_rate = 0.005\n')
     (tmp_path / "replies.txt").write_text("\n".join(candidates))
     swapped = write_conversations(tmp_path / "b.jsonl", PAIRS | {"rocket": "tea", "kettle": "moon"})
     options = {"recipe_name": str(tuning), "base": tmp_path / "base", "replies": tmp_path / "replies.txt"}
@@ -86,8 +86,8 @@ def test_a_shrunk_model_is_fine_tuned_from_its_folder(tmp_path):
 
     assert after[1] > before[1] > 30
     tuned = ReplySuggester(tmp_path / "tuned")
-    assert tuned.score(["so glad rocket"], candidates).argmax() == 0
-    assert tuned.suggest("so glad rocket")[0].text == "the tea"
+    assert tuned.score(["so now here glad rocket"], candidates).argmax() == 0
+    assert tuned.suggest("so now here glad rocket")[0].text == "the tea"
 
 
 @pytest.mark.parametrize("family", ["Bert", "Roberta"])
