@@ -40,14 +40,13 @@ class Model:
 
 def new_model(dataset: Dataset, data: DataSettings, settings: NetworkSettings) -> Model:
     """An untrained model, with the words and emoji of `dataset`."""
-    counts = count_emoji(chain.from_iterable(source.samples for source in dataset.sources if source.real))
     if data.classes:
+        counts = count_emoji(chain.from_iterable(source.samples for source in dataset.sources if source.real))
         # Popularity among natural messages decides, since the other sources were searched for certain emoji.
         natural = count_emoji(dataset.sources[0].samples)
         labels = sorted(counts, key=lambda emoji: (-natural[emoji], -counts[emoji]))[: data.classes]
     else:
-        learnable = count_emoji(chain.from_iterable(source.samples for source in dataset.sources))
-        learnable.update(e for source in dataset.sources for sample in source.samples for e in sample.emoji[1:])
+        learnable = {emoji for source in dataset.sources for sample in source.samples for emoji in sample.emoji}
         labels = [entry.emoji for entry in all_emoji() if entry.emoji in learnable]
     if len(labels) < 2:
         raise TextlingError(f"The messages hold {len(labels)} emoji to choose from, and a model needs at least 2.")
