@@ -103,6 +103,8 @@ def test_no_link(text):
         ("I was hoping to visit on Friday", "2025-06-13"),
         ("it was moved to Friday", "2025-06-13"),
         ("that was fun, Friday I'm resting", "2025-06-13"),
+        ("we're away Friday", "2025-06-13"),
+        ("we were away Friday", "2025-06-06"),
         ("breakfast at 7", "07:00:00"),
         ("dinner tomorrow at 9", "2025-06-10T21:00:00"),
         ("are you free sat?", "2025-06-14"),

@@ -105,6 +105,32 @@ def test_a_batch_gives_what_single_calls_give(linkifier):
     assert linkifier.find_batch([]) == []
 
 
+# Each has one link and only one clue to it, mostly at an end of the text.
+BARELY_LINKED = [
+    "ok.com",
+    "http://localhost",
+    "mailto:a@b",
+    "пример.рф",
+    "Your OTP is WXYZAB",
+    "٠٥٠١٢٣٤٥٦٧",
+    "flight BA7",
+]
+
+
+@pytest.mark.parametrize("filler", ["", "so... \ud800\0 @kim", "and so on " * 2000], ids=["empty", "odd", "long"])
+def test_a_large_batch_skips_no_text_that_has_a_link(linkifier, filler):
+    texts = [text for linked in BARELY_LINKED * 2 for text in (filler, filler, linked)]
+    found = linkifier.find_batch(texts, now=NOW)
+    assert [len(links) for links in found] == [0, 0, 1] * 2 * len(BARELY_LINKED)
+    assert found == [linkifier.find(text, now=NOW) for text in texts]
+
+
+@settings(max_examples=25, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=4).map("".join), min_size=32, max_size=40))
+def test_any_large_batch_gives_what_single_calls_give(linkifier, texts):
+    assert linkifier.find_batch(texts, now=NOW) == [linkifier.find(text, now=NOW) for text in texts]
+
+
 @pytest.mark.parametrize("kind", TYPES)
 def test_a_narrowed_search_gives_the_full_search_filtered(linkifier, kind):
     expected = [[link for link in links if link.type == kind] for links in linkifier.find_batch(MESSAGES, now=NOW)]

@@ -30,6 +30,7 @@ _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _FIELDS = ("value", "text", "detail")
 _EVENT_FIELDS = ("start", "end", "start_iso", "end_iso")
 _URI_PUNCTUATION = "%/:?#[]@!$&'()*+,;="
+_NOT_IN_URI = re.compile(rf"[^\w.~{re.escape(_URI_PUNCTUATION)}-]", re.ASCII)
 _DIALLING_CODE = re.compile(r"\d[*#＊＃]+\+?\d|[*#＊＃]\d{2,3}[*#＊＃]")
 _STAR_CODE = re.compile(r"[*＊]\d\d[ +]{0,2}\Z")
 _DIRECTION_CHANGE = re.compile("[\u202a-\u202e\n\r\u2029]")
@@ -77,13 +78,13 @@ class Actions:
     def _uri(self, link: Link, now: datetime) -> str | None:
         provider = self._provider(link)
         uri = _fill(provider, link, now) if isinstance(provider, str) else provider and provider(link)
-        if not isinstance(uri, str) or _scheme(uri) not in self._schemes:
+        if not isinstance(uri, str) or (scheme := _scheme(uri)) not in self._schemes:
             return None
-        if _scheme(uri) == "tel":
+        if scheme == "tel":
             uri = uri.replace("%2B", "+")
             if re.search(r"[*#]|%2[3Aa]", uri):
                 return None
-        return quote(uri, safe=_URI_PUNCTUATION, errors="replace")
+        return quote(uri, safe=_URI_PUNCTUATION, errors="replace") if _NOT_IN_URI.search(uri) else uri
 
     def _check(self, key: str, provider: Provider) -> None:
         if provider is None or callable(provider):
@@ -122,8 +123,11 @@ def _fill(template: str, link: Link, now: datetime) -> str | None:
             fields |= _event(link.value, now)
         except (ValueError, OverflowError):  # The calendar ends with the year 9999.
             return None
-    used = {name: quote(value, safe="", errors="replace") for name, value in fields.items() if name in template}
-    return template.format_map(used)
+    return template.format_map({name: _encode(value) for name, value in fields.items() if name in template})
+
+
+def _encode(value: str) -> str:
+    return value if value.isalnum() and value.isascii() else quote(value, safe="", errors="replace")
 
 
 def _event(value: str, now: datetime) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Runs the finders that a search needs, and no others."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
@@ -13,6 +12,7 @@ from textling.links.patterns.iban import find_ibans
 from textling.links.patterns.otp import find_codes
 from textling.links.patterns.tracking import find_tracking_numbers
 from textling.links.patterns.url import find_urls
+from textling.links.sieve import sift
 
 if TYPE_CHECKING:
     from textling.links.network import SpanModel
@@ -43,8 +43,6 @@ FINDERS: Mapping[str, Finder] = {
 }
 # These outrank all other built-in types, so a search for them alone needs neither the networks nor the dates.
 _SELF_SUFFICIENT = frozenset({"url", "email", "iban", "tracking", "otp"})
-_NEED_DIGITS = (find_ibans, find_tracking_numbers, find_flights)
-_DIGIT = re.compile("[0-9]")
 
 
 def search(
@@ -60,15 +58,15 @@ def search(
     something, it also runs the finders that could claim the same characters: digits in a URL are never a phone.
     """
     finders = {**FINDERS, **registered}
-    wanted = [finder for name, finder in finders.items() if types is None or name in types]
+    wanted = finders if types is None else {name: finder for name, finder in finders.items() if name in types}
     wants_model = types is None or not types <= finders.keys()
     found = _run(texts, context, wanted, model() if wants_model else None)
     if types is None:
-        return [_settle(text, links, context, registered) for text, links in zip(texts, found, strict=True)]
+        return [links and _settle(text, links, context, registered) for text, links in zip(texts, found, strict=True)]
 
     pattern_types = _SELF_SUFFICIENT | registered.keys()
     needs_all = not types <= pattern_types
-    rivals = [finder for name, finder in finders.items() if name not in types and (needs_all or name in pattern_types)]
+    rivals = {name: finders[name] for name in finders if name not in types and (needs_all or name in pattern_types)}
     hits = [index for index, links in enumerate(found) if any(link.type in types for link in links)]
     results: list[list[Link]] = [[] for _ in texts]
     if hits:
@@ -79,17 +77,19 @@ def search(
     return results
 
 
-def _run(texts: Sequence[str], context: Context, finders: list[Finder], model: "SpanModel | None") -> list[list[Link]]:
-    if model is None:
-        found: list[list[Link]] = [[] for _ in texts]
-    else:
-        found = [model.find(texts[0], context)] if len(texts) == 1 else model.find_batch(texts, context)
-    messages = list(zip(texts, found, strict=True))
-    with_digits = [message for message in messages if _DIGIT.search(message[0])]
+def _run(
+    texts: Sequence[str], context: Context, finders: Mapping[str, Finder], model: "SpanModel | None"
+) -> list[list[Link]]:
+    found: list[list[Link]] = [[] for _ in texts]
+    everyone = range(len(texts))
+    chosen = sift(texts)
+    if model is not None and (indices := chosen["digit"] if model.needs_digit else everyone):
+        for index, links in zip(indices, model.find_batch([texts[index] for index in indices], context), strict=True):
+            found[index] = links
     # One finder at a time keeps its code and tables in the processor's cache.
-    for finder in finders:
-        for text, links in with_digits if finder in _NEED_DIGITS else messages:
-            links += finder(text, context)
+    for name, finder in finders.items():
+        for index in chosen.get(name, everyone):
+            found[index] += finder(texts[index], context)
     return found
 
 

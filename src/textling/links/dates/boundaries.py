@@ -6,14 +6,13 @@ from collections.abc import Iterable
 
 from textling.links.dates.lexicon import Token
 from textling.links.dates.matching import Part
-from textling.links.dates.message import LETTER
+from textling.links.dates.message import LETTER, UNSPACED
 
 # Digits that run on are a price, a version, an address or a reference number.
 NUMBER_BEFORE = re.compile(r"(?<=\d[.:/])|(?<=[$€£¥₹+*=])|(?<=[$€£¥₹] )|(?<=\d,)\d{2,3}(?![\d:/])")
 NUMBER_AFTER = re.compile(r"[.:/]\d|,\d{2,3}(?![\d:/])| ?[%％°]| ?[$€£¥₹](?! ?\d)|\*\d")
 GLUED_BEFORE = re.compile(rf"(?<=[{LETTER}\d_#])|(?<=@)\D|(?<=\d-)\d")
 GLUED_AFTER = re.compile(rf"[{LETTER}\d_]|(?<=\d)-\d|@[a-z]")
-UNSPACED = "\u3000"  # Chinese and Japanese lie above this, and may touch anything
 GREETED_TAGS = frozenset({"holiday", "weekday", "ordinal"})
 LONE_DAY_RULES = frozenset({"day", "numbered day", "ordinal", "bare day", "day after a weekday"})
 DAY_SLOTS = frozenset({"date", "until_day", "year"})

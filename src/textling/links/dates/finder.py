@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cache, lru_cache
 
 from textling.links.dates.lexicon import Lexicon, lexicon, read_table
-from textling.links.dates.message import Message
+from textling.links.dates.message import Message, may_hold
 from textling.links.dates.reader import Judge, Reader
 from textling.links.dates.scorer import probability
 from textling.links.link import Context, Link
@@ -17,6 +17,8 @@ DIGIT = re.compile(r"\d")
 
 def find_dates(text: str, context: Context) -> list[Link]:
     """The dates and times in a text, sorted and not overlapping, each with its ISO 8601 value."""
+    if not may_hold(text, _clues(context.language)):
+        return []
     message = Message(text)
     main, *others = _languages(message, context.language)
     links = _read(message, lexicon(main), context, probability, from_digits=True)
@@ -56,6 +58,13 @@ def _home(preferred: str) -> tuple[str, frozenset[str]]:
     """The table to start from in a locale, and the telltale words of other languages."""
     home = preferred if preferred in read_table("languages")["words"] else FALLBACK_LANGUAGE
     return home, frozenset(word for word, languages in _telltales().items() if home not in languages)
+
+
+@lru_cache(maxsize=64)
+def _clues(preferred: str) -> frozenset[bytes]:
+    """The words of which a message in plain letters needs one to hold a date, or to be read in another language."""
+    home, foreign_words = _home(preferred)
+    return frozenset(map(str.encode, foreign_words | lexicon(home).anchors | lexicon(FALLBACK_LANGUAGE).anchors))
 
 
 def _languages(message: Message, preferred: str) -> list[str]:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from textling.links.dates.message import WORD, Message
+from textling.links.dates.message import WORD, Message, cue_table
 
 TABLES = Path(__file__).parent / "tables"
 CHOICE = re.compile(r"\(([^()]*/[^()]*)\)")
@@ -18,6 +18,7 @@ ANCHOR_TAGS = frozenset({"hour", "spoken_day", "ordinal", "month", "weekday", "d
 ANCHOR_TAGS |= {"weekend", "offset", "day_end", "end_of_day"}
 LONE_TAGS = frozenset({"weekday", "days", "holiday", "noon", "end_of_day"})
 COMMON_TAGS = frozenset({"which", "the", "of", "at", "on", "in", "later"})
+TOUCHING = "~"
 UNITS = {
     "second": ("seconds", 1),
     "minute": ("seconds", 60),
@@ -42,6 +43,8 @@ class Token(NamedTuple):
     stop: int
     start: int
     end: int
+    kind: str
+    """All that patterns can tell of it: the names of its tags, after `TOUCHING` if no space precedes it."""
 
 
 @cache
@@ -121,6 +124,18 @@ def _digit_tags(digits: str) -> Tags:
 SHORT_NUMBERS = {digits: _digit_tags(digits) for number in range(100) for digits in (f"{number}", f"{number:02}")}
 
 
+class _Node:
+    """A word in the tree of phrases, with the tags of the phrase that it ends, if any."""
+
+    __slots__ = ("kinds", "longer", "tags")
+
+    def __init__(self, tags: Tags) -> None:
+        self.tags = tags
+        names = " ".join(tags)
+        self.kinds = (names, TOUCHING + names)
+        self.longer: dict[str, _Node] = {}
+
+
 class Lexicon:
     """The phrases of one language, with those that all languages share."""
 
@@ -128,11 +143,11 @@ class Lexicon:
         table = read_table(language)
         self.language = language
         self.afternoon_until: int = table["afternoon_until"]
-        cues = {name: words.split() for name, words in table["cues"].items()}
-        self.direction_cues = dict.fromkeys(cues["forward"], 1) | dict.fromkeys(cues["back"], -1)
-        self.daytime_cues = dict.fromkeys(cues["evening"], 1) | dict.fromkeys(cues["morning"], -1)
-        self.toward_words = frozenset(cues["toward"])
-        self.small_words = frozenset(cues["small"])
+        cues = table["cues"]
+        self.direction_cues = cue_table(cues["forward"], cues["back"])
+        self.daytime_cues = cue_table(cues["evening"], cues["morning"])
+        self.toward_words = frozenset(cues["toward"].split())
+        self.small_words = frozenset(cues["small"].split())
         self.phrases: dict[tuple[str, ...], Tags] = {}
         self._add_words(read_table("shared"))
         self._add_words(table)
@@ -144,27 +159,36 @@ class Lexicon:
         self.lone_words = frozenset(
             phrase[0] for phrase, tags in self.phrases.items() if len(phrase) == 1 and not LONE_TAGS.isdisjoint(tags)
         )
-        self._prefixes = frozenset(phrase[:size] for phrase in self.phrases for size in range(1, len(phrase)))
+        self._tree = {digits: _Node(tags) for digits, tags in SHORT_NUMBERS.items()}
+        for phrase, tags in sorted(self.phrases.items(), key=lambda entry: len(entry[0])):
+            branches = self._tree
+            for word in phrase[:-1]:
+                if word not in branches:
+                    branches[word] = _Node(_digit_tags(word) if word.isdecimal() and branches is self._tree else {})
+                branches = branches[word].longer
+            branches.setdefault(phrase[-1], _Node(tags))
 
     def tokens(self, message: Message, first: int, stop: int) -> list[Token]:
         """`message.words[first:stop]` as tokens, taking the longest phrase at each point."""
-        words, edges, phrases, prefixes = message.words, message.edges, self.phrases, self._prefixes
-        tokens = []
+        words, edges, tree = message.words, message.edges, self._tree
+        tokens, end = [], -1
         while first < stop:
-            word = words[first]
-            phrase: tuple[str, ...] = (word,)
+            word, start = words[first], edges[2 * first]
             numeric = word.isdecimal()
-            tags = (SHORT_NUMBERS.get(word) or _digit_tags(word)) if numeric else phrases.get(phrase, {})
-            if "yy" in tags and message.text.endswith(("'", "’"), 0, edges[2 * first]):
-                tags = tags | {"clipped_year": tags["yy"]}
+            node = longest = tree.get(word) or _Node(_digit_tags(word) if numeric else {})
+            if "yy" in node.tags and message.text.endswith(("'", "’"), 0, start):
+                longest = _Node(node.tags | {"clipped_year": node.tags["yy"]})
             after = ahead = first + 1
             # A phrase that opens with digits is written closed up: "2day", but not "2 day".
-            while ahead < stop and phrase in prefixes and not (numeric and edges[2 * ahead - 1] < edges[2 * ahead]):
-                phrase += (words[ahead],)
+            while ahead < stop and words[ahead] in node.longer:
+                if numeric and edges[2 * ahead - 1] < edges[2 * ahead]:
+                    break
+                node = node.longer[words[ahead]]
                 ahead += 1
-                if phrase in phrases:
-                    tags, after = phrases[phrase], ahead
-            tokens.append(Token(tags, first, after, edges[2 * first], edges[2 * after - 1]))
+                if node.tags:
+                    longest, after = node, ahead
+            kind, end = longest.kinds[start == end], edges[2 * after - 1]
+            tokens.append(Token(longest.tags, first, after, start, end, kind))
             first = after
         return tokens
 

@@ -1,14 +1,17 @@
-"""Finds every pattern of the grammar that starts at a token."""
+"""Finds every pattern of the grammar that starts at each token."""
 
-from functools import cache
-from operator import itemgetter
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from textling.links.dates.grammar import FIELDS, RULES, Rule
-from textling.links.dates.lexicon import Token
+from textling.links.dates.lexicon import TOUCHING, Token
 
 Fields = dict[str, Any]
 """What a part or an expression says, such as {"month": 3, "day": 14}."""
+Reading = tuple[tuple[str, str], ...]
+"""The tag and the field of each token in a row."""
+RuleSet = int
+"""Bit `n` stands for `RULES[n]`."""
 
 
 class Part(NamedTuple):
@@ -17,7 +20,7 @@ class Part(NamedTuple):
     rule: Rule
     first: int
     stop: int
-    path: tuple[tuple[str, str], ...]
+    path: Reading
 
 
 class _Step(NamedTuple):
@@ -41,12 +44,13 @@ _Remainder = tuple[int, tuple[_Step, ...]]
 class _State:
     """A node in the tree of all patterns. It branches when first reached, as most branches never are."""
 
-    def __init__(self, remainders: list[_Remainder], path: tuple[tuple[str, str], ...]) -> None:
+    def __init__(self, remainders: list[_Remainder], path: Reading) -> None:
         self.remainders, self.path = remainders, path
-        self.finished = sorted({rule for rule, steps in remainders if all(step.optional for step in steps)})
-        self.branches: dict[str, list[tuple[bool, _State]]] | None = None
+        self.finished = {rule for rule, steps in remainders if all(step.optional for step in steps)}
 
-    def branch(self) -> dict[str, list[tuple[bool, "_State"]]]:
+    @cached_property
+    def branches(self) -> dict[str, list[tuple[bool, "_State"]]]:
+        """For each tag: whether its token must touch the one before, and where it leads."""
         groups: dict[tuple[str, str, bool], list[_Remainder]] = {}
         for rule, steps in self.remainders:
             for index, step in enumerate(steps):
@@ -57,46 +61,64 @@ class _State:
         branches: dict[str, list[tuple[bool, _State]]] = {}
         for (tag, field, glued), remainders in groups.items():
             branches.setdefault(tag, []).append((glued, _State(remainders, (*self.path, (tag, field)))))
-        self.branches = branches
         return branches
 
 
-_ROOT = _State(
-    [(number, tuple(map(_step, pattern.split()))) for number, rule in enumerate(RULES) for pattern in rule.patterns],
-    (),
-)
-_BY_PREFERENCE = itemgetter(0, 1)
+class Match:
+    """Every pattern that a row of tokens fits so far: a state of an automaton that is built as it is walked.
+
+    A token has several tags, so it leads to several nodes of the tree. Here that is one step, by the token's `kind`.
+    """
+
+    def __init__(self, states: tuple[_State, ...], shorter: list[tuple[int, Reading]]) -> None:
+        self._states = states
+        ended = sorted(((rule, state.path) for state in states for rule in state.finished), key=lambda pair: pair[0])
+        # A shorter distance would be a wrong one: "in an hour" is no reading of "in an hour and a half".
+        self._found = ended + [pair for pair in shorter if not ended or RULES[pair[0]].slot != "shift"]
+        self.rules: RuleSet = sum({1 << rule for rule, _ in self._found})
+        self.steps: dict[str, Match | None] = {}
+        self._longer: dict[tuple[_State, ...], Match] = {}
+
+    def add_step(self, token: Token) -> "Match | None":
+        """The match that is one such token longer, if any pattern goes on with it."""
+        touches = token.kind.startswith(TOUCHING)
+        reached = tuple(
+            following
+            for state in self._states
+            for tag in token.tags
+            for glued, following in state.branches.get(tag, ())
+            if touches or not glued
+        )
+        if reached and reached not in self._longer:
+            self._longer[reached] = Match(reached, self._found)
+        longer = self.steps[token.kind] = self._longer.get(reached)
+        return longer
+
+    def parts(self, first: int, rules: RuleSet) -> list[Part]:
+        """The parts that some of the rules give, longest first, where the match starts at token `first`."""
+        return [Part(RULES[rule], first, first + len(path), path) for rule, path in self._found if rules >> rule & 1]
 
 
-def match(tokens: list[Token], first: int) -> list[Part]:
-    """The parts that start at `tokens[first]`, longest first."""
-    found = []
-    states = [_ROOT]
-    previous_end = tokens[first - 1].end if first else -1
-    for index in range(first, len(tokens)):
-        tags, _, _, start, end = tokens[index]
-        touches = start == previous_end
-        reached = []
-        for state in states:
-            branches = state.branches
-            if branches is None:
-                branches = state.branch()
-            for tag in tags:
-                if tag in branches:
-                    for glued, following in branches[tag]:
-                        if touches or not glued:
-                            reached.append(following)
-                            for rule in following.finished:
-                                found.append((-index, rule, following.path))
-        if not reached:
-            break
-        states, previous_end = reached, end
-    if not found:
-        return []
-    found.sort(key=_BY_PREFERENCE)
-    parts = [Part(RULES[rule], first, 1 - negated, path) for negated, rule, path in found]
-    # A shorter distance would be a wrong one: "in an hour" is no reading of "in an hour and a half".
-    return [part for part in parts if part.rule.slot != "shift" or part.stop == parts[0].stop]
+_PATTERNS = [(n, tuple(map(_step, pattern.split()))) for n, rule in enumerate(RULES) for pattern in rule.patterns]
+_START = Match((_State(_PATTERNS, ()),), [])
+
+
+def match(tokens: list[Token]) -> list[Match]:
+    """The longest match from each token."""
+    matches, count = [], len(tokens)
+    for first in range(count):
+        current, index = _START, first
+        while index < count:
+            try:
+                longer = current.steps[tokens[index].kind]
+            except KeyError:
+                longer = current.add_step(tokens[index])
+            if longer is None:
+                break
+            current = longer
+            index += 1
+        matches.append(current)
+    return matches
 
 
 def fields_of(part: Part, tokens: list[Token]) -> Fields:

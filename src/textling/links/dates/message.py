@@ -1,7 +1,7 @@
 """A message cut into words, and what its sentences say about the direction of time."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import accumulate
 
 LETTER = "a-zªºß-öø-ӿ"
@@ -11,6 +11,20 @@ WORD = re.compile(rf"""([{LETTER}]+|\d+|[^\s'’‘`´"\u200e\u200f]|\n)""")
 SENTENCE_ENDS = frozenset(".!?;\n。！？")
 COMMAS = frozenset(",，、")
 CUE_REACH = 12
+UNSPACED = "\u3000"  # Chinese and Japanese lie above this, and may touch anything
+# All but ASCII, common punctuation and emoji.
+_NOT_PLAIN = re.compile("[^\x00-\x7f\u200d-\u2027\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
+_PLAIN_FORMS = bytes(
+    ord(sign.lower() if sign.isalpha() else "0" if sign.isdigit() else " ") for sign in map(chr, range(128))
+).ljust(256)
+
+
+def may_hold(text: str, words: frozenset[bytes]) -> bool:
+    """False only if the text has neither a digit nor one of the words. It takes a fraction of a `Message`'s time."""
+    if not text.isascii() and _NOT_PLAIN.search(text):
+        return True
+    plain = text.encode("ascii", "replace").translate(_PLAIN_FORMS)
+    return ord("0") in plain or not words.isdisjoint(plain.split())
 
 
 class Message:
@@ -32,18 +46,20 @@ class Message:
 
     def nearest_cue(self, cues: Mapping[str, int], first: int, stop: int) -> int:
         """The value of the closest cue before `words[first:stop]` in its clause, else after it, else 0."""
-        words = self.words
-        for indices in self._sides(first, stop):
-            for index in indices:
+        words, low, high = self.words, max(first - CUE_REACH, 0), min(stop + CUE_REACH, len(self.words))
+        if cues.keys().isdisjoint(words[low:high]):
+            return 0
+        for side in (range(first - 1, low - 1, -1), range(stop, high)):
+            for index in side:
                 word = words[index]
                 if word in SENTENCE_ENDS or (word in COMMAS and index != stop):
                     break
-                # Chinese and Japanese cues are up to two characters, so two words.
-                cue = cues.get(word) or (index and cues.get(words[index - 1] + word))
-                if cue:
+                if word in cues and (cue := cues[word] or (index and cues.get(words[index - 1] + word))):
                     return cue
         return 0
 
-    def _sides(self, first: int, stop: int) -> Iterator[range]:
-        yield range(first - 1, max(first - CUE_REACH, 0) - 1, -1)
-        yield range(stop, min(stop + CUE_REACH, len(self.words)))
+
+def cue_table(positive: str, negative: str) -> dict[str, int]:
+    """Two lists of cue words, as 1 and -1. A cue of two Chinese or Japanese characters is two words; its last is 0."""
+    cues = dict.fromkeys(positive.split(), 1) | dict.fromkeys(negative.split(), -1)
+    return {cue[-1]: 0 for cue in cues if cue >= UNSPACED} | cues

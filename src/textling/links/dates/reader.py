@@ -1,6 +1,6 @@
 """Joins neighbouring parts into expressions, and makes links of those that hold up."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 
 from textling.links.dates.boundaries import (
@@ -12,6 +12,7 @@ from textling.links.dates.boundaries import (
     tidy_end,
 )
 from textling.links.dates.clock import moment
+from textling.links.dates.company import LEAD_TAGS, OPENING_RULES, usable_rules
 from textling.links.dates.days import Setting
 from textling.links.dates.lexicon import Lexicon, Token
 from textling.links.dates.matching import Fields, Part, fields_of, match
@@ -27,11 +28,12 @@ JOINERS = frozenset({"on", "of", "the", "comma", "dash", "open", "close", "joine
 CLOCK_JOINERS = frozenset({"at", "about", "clock_joiner"})
 CLOCK_SLOTS = frozenset({"clock", "period", "daypart"})
 CONFIRMING_SLOTS = frozenset({"meridiem", "period", "zone", "until_marked"})
-LEAD_TAGS = frozenset({"at", "on", "day_article"})
 MAX_JOINERS = 3
 # Far more than any real expression takes; it keeps the search short on text that is all numbers and date words.
 MAX_READINGS = 24
 LIST_GAP = 2
+KEPT_PARTS = 200
+"""How many tokens' parts are kept for the next readings; memory stays flat on a long stretch."""
 
 
 class Reader:
@@ -39,31 +41,35 @@ class Reader:
 
     def __init__(self, message: Message, lexicon: Lexicon, tokens: list[Token], context: Context, judge: Judge) -> None:
         self.message, self.lexicon, self.tokens, self.context, self.judge = message, lexicon, tokens, context, judge
+        self._matches = match(tokens)
+        self._usable = usable_rules(tokens, self._matches)
         self._parts: dict[int, list[Part]] = {}
         self._readings = 0
         self._previous: tuple[int, date] | None = None
 
     def links(self) -> Iterator[Link]:
         """The stretch's links, in order."""
-        stop = 0
-        for index in possible_starts(self.tokens, self.message.lower):
-            if index < stop:
+        opening, stop = self._usable & OPENING_RULES, 0
+        for index in possible_starts(self.tokens, self.message.lower) if opening else ():
+            if index < stop or not self._matches[index].rules & opening:
                 continue
-            found = None
-            glued = starts_glued(self.message.lower, self.tokens[index].start)
-            for part in () if glued else self._parts_at(index):
+            if len(self._parts) > KEPT_PARTS:
+                self._parts.clear()
+            for part in () if starts_glued(self.message.lower, self.tokens[index].start) else self._parts_at(index):
                 self._readings = 0
                 if not part.rule.follows and (found := self._extend((part,), frozenset((part.rule.slot,)))):
-                    yield found[0]
+                    link, stop = found
+                    yield link
                     break
-            stop = found[1] if found else index + 1
-            for passed in range(index, stop):
-                self._parts.pop(passed, None)
 
-    def _parts_at(self, index: int) -> list[Part]:
+    def _parts_at(self, index: int) -> Sequence[Part]:
+        if not self._matches[index].rules & self._usable:
+            return ()
         parts = self._parts.get(index)
         if parts is None:
-            parts = self._parts[index] = list(filter(self._is_possible, match(self.tokens, index)))
+            parts = self._parts[index] = list(
+                filter(self._is_possible, self._matches[index].parts(index, self._usable))
+            )
         return parts
 
     def _is_possible(self, part: Part) -> bool:

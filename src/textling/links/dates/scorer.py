@@ -2,11 +2,11 @@
 
 import json
 import math
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from textling.links.dates.lexicon import Lexicon, Token
-from textling.links.dates.matching import Fields, Part
+from textling.links.dates.matching import Fields, Part, Reading
 from textling.links.dates.message import SENTENCE_ENDS, Message
 
 WEIGHTS_FILE = Path(__file__).parent / "scorer.json"
@@ -46,21 +46,10 @@ def features(
     after = words[stop] if stop < len(words) else "$"
     kind_before = _kind(before, tokens[part.first - 1] if part.first else None, lexicon)
     kind_after = _kind(after, tokens[part.stop] if part.stop < len(tokens) else None, lexicon)
-    shape = " ".join([tag for tag, _ in part.path])
     digits = any(map(str.isdecimal, words[first:stop]))
-    local = f"{name}/{language}"
+    local, slot = f"{name}/{language}", part.rule.slot
     described = [
-        name,
-        f"{name} {language}",
-        f"{name} shape {shape} {digits}",
-        f"{name} {digits} after {kind_after}",
-        f"before {kind_before}",
-        f"after {kind_after}",
-        f"{name} before {kind_before}",
-        f"{name} after {kind_after}",
-        f"{name} between {kind_before} {kind_after}",
-        f"{name} {language} before {kind_before}",
-        f"{part.rule.slot} {language} after {kind_after}",
+        *_class_features(name, slot, language, part.path, digits, kind_before, kind_after),
         f"{local} < {before}",
         f"{local} > {after}",
         f"any/{language} ending {after[-1] if kind_after == 'word' else ''}",
@@ -87,10 +76,29 @@ def features(
             f"{name} {language} {case}",
             f"{name} dot {written[-1] == '.'}",
         )
-    for word in words[max(first - NEARBY_WORDS, 0) : first] + words[stop : stop + NEARBY_WORDS]:
-        if len(word) > 2 or not word.isascii():
-            described.append(f"{part.rule.slot}/{language} ~ {word}")
-    return described
+    nearby = words[max(first - NEARBY_WORDS, 0) : first] + words[stop : stop + NEARBY_WORDS]
+    topic = f"{slot}/{language} ~ "
+    return described + [topic + word for word in nearby if len(word) > 2 or not word.isascii()]
+
+
+@lru_cache(maxsize=4096)
+def _class_features(
+    name: str, slot: str, language: str, path: Reading, digits: bool, kind_before: str, kind_after: str
+) -> tuple[str, ...]:
+    """The names of the features that hold no word of the message."""
+    return (
+        name,
+        f"{name} {language}",
+        f"{name} shape {' '.join(tag for tag, _ in path)} {digits}",
+        f"{name} {digits} after {kind_after}",
+        f"before {kind_before}",
+        f"after {kind_after}",
+        f"{name} before {kind_before}",
+        f"{name} after {kind_after}",
+        f"{name} between {kind_before} {kind_after}",
+        f"{name} {language} before {kind_before}",
+        f"{slot} {language} after {kind_after}",
+    )
 
 
 def _kind(word: str, token: Token | None, lexicon: Lexicon) -> str:

@@ -56,7 +56,7 @@ class SpanModel:
             self.types: tuple[str, ...] = tuple(settings["types"])
             self._buckets = int(settings["network"]["buckets"])
             self._dilations = tuple(settings["network"]["dilations"])
-            self._needs_digit = bool(settings["needs_digit"])
+            self.needs_digit = bool(settings["needs_digit"])
             self._edge_threshold = float(settings["edge_threshold"])
             self._threshold = float(settings["threshold"])
         except (KeyError, TypeError, ValueError) as error:
@@ -70,8 +70,6 @@ class SpanModel:
 
     def find(self, text: str, context: Context) -> list[Link]:
         """The entities in `text`, in order and never overlapping."""
-        if self._needs_digit and not _DIGIT.search(text):
-            return []
         return self.find_batch([text], context)[0]
 
     def find_batch(self, texts: Sequence[str], context: Context) -> list[list[Link]]:
@@ -95,7 +93,7 @@ class SpanModel:
         tokens = tokenize([text[offset : end + _MARGIN]], self._buckets, self._dilations)
         shift = tokens.origins[1] - offset
         inside = ((tokens.ends > start + shift) & (tokens.starts < end + shift)).nonzero()[0]
-        spans = candidates(tokens, inside[:1], inside[-1:], self._needs_digit)
+        spans = candidates(tokens, inside[:1], inside[-1:], self.needs_digit)
         if not len(spans.firsts):
             return None
         first, last = int(tokens.starts[inside[0]]) - shift, int(tokens.ends[inside[-1]]) - shift
@@ -114,7 +112,7 @@ class SpanModel:
             for start in range(0, len(text), _WINDOW):
                 offset = max(0, start - _MARGIN)
                 part = text[offset : start + _WINDOW + _MARGIN]
-                if self._needs_digit and not _DIGIT.search(part):
+                if self.needs_digit and not _DIGIT.search(part):
                     continue
                 group.append(_Window(owner, offset, part, range(start, start + _WINDOW)))
                 size += len(part)
@@ -129,10 +127,12 @@ class SpanModel:
         vectors, states, edges = self._token_graph.run(tokens.inputs())
         # Most tokens can plainly neither begin nor end an entity, and spans between those need no score.
         likely = edges > self._edge_threshold
-        firsts, lasts = likely[:, 0].nonzero()[0], likely[:, 1].nonzero()[0]
-        if not len(firsts) or not len(lasts):
+        if not len(firsts := likely[:, 0].nonzero()[0]) or not len(lasts := likely[:, 1].nonzero()[0]):
             return
-        spans = candidates(tokens, *pair_up(tokens, firsts, lasts), self._needs_digit)
+        firsts, lasts = pair_up(tokens, firsts, lasts)
+        # With weak edges, not even two certain networks could lift the mean below to the threshold.
+        hopeful = edges[firsts, 0] * edges[lasts, 1] >= self._threshold**4
+        spans = candidates(tokens, firsts[hopeful], lasts[hopeful], self.needs_digit)
         if not len(spans.firsts):
             return
         scores, chances = self._judge(tokens, spans, vectors, states)

@@ -29,6 +29,8 @@ _GAP = " " * (LONGEST_NGRAM - 1)
 _OPENING = _GAP + "\0" + _GAP
 _LAST_PLACE = 24
 _LONGEST_KEPT_LAYOUT = 100
+# The edges of a token are marked on its characters, so "st" as a word differs from "st" in "first".
+_OPENING_MARKS, _CLOSING_MARKS = OPENS << 21, CLOSES << 22
 
 MULTIPLIERS = np.array(
     [0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9, 0x27D4EB2F165667C5, 0x5851F42D4C957F2D]
@@ -116,13 +118,13 @@ def tokenize(texts: Sequence[str], buckets: int, dilations: tuple[int, ...]) -> 
     padded_kinds, plain = describe(_OPENING + _GAP.join(texts) + " ")
     lead = len(_GAP)
     pairs = padded_kinds[lead - 1 : -1] * KINDS + padded_kinds[lead:]
-    kinds, opens, closes = padded_kinds[lead:-1], OPENS.take(pairs[:-1]), CLOSES.take(pairs[1:])
-    starts, lasts = opens.nonzero()[0], closes.nonzero()[0]
-    owners = opens.cumsum() - 1
+    kinds, opens = padded_kinds[lead:-1], OPENS.take(pairs[:-1])
+    closing_marks = _CLOSING_MARKS.take(pairs[1:])
+    starts, lasts = opens.nonzero()[0], closing_marks.nonzero()[0]
+    owners = np.add.accumulate(opens) - 1
     places = np.minimum(np.arange(len(kinds)) - starts.take(owners), _LAST_PLACE)
 
-    # The edges of a token are marked on its characters, so "st" as a word differs from "st" in "first".
-    plain[lead:-1] += (opens + 2 * closes) << 21
+    plain[lead:-1] += _OPENING_MARKS.take(pairs[:-1]) + closing_marks
     fives = np.ndarray((len(kinds), LONGEST_NGRAM), np.int64, plain, strides=plain.strides * 2)
     wanted = NGRAMS.take(kinds * (_LAST_PLACE + 1) + places, axis=0).ravel().nonzero()[0]
     ngrams = ((fives @ _HASHING).take(wanted) >> 32) % buckets

@@ -48,6 +48,6 @@ def _phone(text: str, region: str | None) -> str:
     # A number that lacks its area code would be dialled wrongly with a country code before it.
     if phonenumbers.is_possible_number_with_reason(parsed) != phonenumbers.ValidationResult.IS_POSSIBLE:
         return digits
-    if not digits.startswith("+") and not phonenumbers.is_valid_number(parsed) and len(digits) < 9:
+    if not digits.startswith("+") and len(digits) < 9 and not phonenumbers.is_valid_number(parsed):
         return digits
     return phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.E164)

@@ -75,10 +75,11 @@ class _Message:
 
 def find_flights(text: str, context: Context) -> Iterator[Link]:
     """The flights in a text. The value is the IATA designator: "ual 0683" gives "UA683"."""
-    if not _DIGIT.search(text):
+    digit = _DIGIT.search(text)
+    if digit is None:
         return
     message = _Message(text)
-    for match in _DESIGNATOR.finditer(text):
+    for match in _DESIGNATOR.finditer(text, max(digit.start() - len("UAL #"), 0)):
         code = match["code"].upper()
         iata = _tables().iata_of_icao.get(code) if len(code) == 3 else code
         if (meant := _tables().mistaken_codes.get(code)) and message.names_airline(meant, *match.span()):

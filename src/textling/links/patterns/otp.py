@@ -23,9 +23,15 @@ from textling.links.patterns.cues import (
 )
 
 # Most messages end here: they have no run of digits, no digit beside a letter and no capitals after a label.
-_MAY_HOLD_CODE = re.compile(r"\d(?:\d[ -]?\d| \d \d|[A-Za-z]|(?<=[A-Za-z]\d))|[:：s]\s{0,2}[A-Z]{3}-?[A-Z]{2}")
+_MAY_HOLD_CODE = re.compile(
+    r"""[\dA-Z](?:  # One class at the start lets the search skip all else quickly.
+        (?<=\d) (?:\d[ -]?\d | [ ]\d[ ]\d | [A-Za-z] | (?<=[A-Za-z].))
+        | (?<=[A-Z]) (?=[A-Z]{2}-?[A-Z]{2}) (?:(?<=[:：s].) | (?<=[:：s]\s.) | (?<=[:：s]\s\s.))
+    )""",
+    re.VERBOSE,
+)
 _CANDIDATE = re.compile(
-    r"""(?<![A-Za-z\d])(?:
+    r"""(?<![A-Za-z\d])(?=[A-Za-z]{0,9}+\d|[A-Z]{3})(?:  # The look ahead spares most words the choices below.
         \d{3}[ -]\d{3} | \d{4}[ -]\d{4} | \d\d[ -]\d\d[ -]\d\d | \d{4,10} | \d(?:[ ]\d){3,7}
         | [A-Z0-9]{3,4}-(?![0-9]{4})[A-Z0-9]{3,4} | [A-Z0-9]{4,10} | (?=[A-Za-z]{0,9}[0-9])[A-Za-z0-9]{5,10}
     )(?![A-Za-z\d])""",
