@@ -54,6 +54,10 @@ def found(text, region="US", now=MONDAY):
         ("11-1pm", "11:00:00"),
         ("09:00-10:00", "09:00:00"),
         ("between 2 and 4pm tomorrow", "2025-06-10T14:00:00"),
+        ("Wednesday between 10am and 1:30pm", "2025-06-11T10:00:00"),
+        ("between 2:30 and 4:30pm", "14:30:00"),
+        ("between 9am and noon tomorrow", "2025-06-10T09:00:00"),
+        ("between noon and 3pm", "12:00:00"),
         ("July 3-5", "2025-07-03"),
         ("Saturday (June 14th)", "2025-06-14"),
         ("Good Friday", "2026-04-03"),
@@ -85,6 +89,7 @@ def test_expression(written, value):
         "in 99999999999999999999 years",
         "I have put 1500 hours into this game",
         "a 4-night break in Porto",
+        "I will be at 24-hour gyms only",
         "as Hebrews 11:16 puts it",
         "we've been members since 2013",
         "Halloween is such a scam",
@@ -105,6 +110,14 @@ def test_no_link(text):
         ("that was fun, Friday I'm resting", "2025-06-13"),
         ("we're away Friday", "2025-06-13"),
         ("we were away Friday", "2025-06-06"),
+        ("I get paid Friday", "2025-06-13"),
+        ("I got paid Friday", "2025-06-06"),
+        ("it will be finished Thursday", "2025-06-12"),
+        ("library closed 4 July", "2025-07-04"),
+        ("the library was closed on Friday", "2025-06-06"),
+        ("I work Fri 9-5", "2025-06-13T09:00:00"),
+        ("I can do Saturday 10", "2025-06-14T10:00:00"),
+        ("physio w/ Mr Adeyemi 8/19 rm 6", "2025-08-19"),
         ("breakfast at 7", "07:00:00"),
         ("dinner tomorrow at 9", "2025-06-10T21:00:00"),
         ("are you free sat?", "2025-06-14"),
@@ -117,6 +130,10 @@ def test_no_link(text):
 )
 def test_the_sentence_settles_the_value(text, value):
     assert [found_value for _, found_value in found(text)] == [value]
+
+
+def test_times_in_a_row_are_each_a_link():
+    assert [text for text, _ in found("free slots 9:15 11:00 3:45")] == ["9:15", "11:00", "3:45"]
 
 
 def test_a_range_across_months_is_two_dates():

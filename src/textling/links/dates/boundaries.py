@@ -49,11 +49,14 @@ def stands_clear(part: Part, tokens: list[Token], lower: str) -> bool:
     if "hour" in last.tags and part.rule.slot in DAY_SLOTS and ("meridiem" in following or "oclock" in following):
         return False
     # In "28 May - 3 June" the 3 begins a date of its own.
-    if part.rule.slot == "until_day" and "month" in following:
+    dashed_hour = part.rule.name == "bare hour" and part.first and "dash" in tokens[part.first - 1].tags
+    if (dashed_hour or part.rule.slot == "until_day") and "month" in following:
         return False
     if not (part.rule.doubtful or part.rule.slot == "until"):
         return True
     if "count" in last.tags:
+        if "dash" in following and tokens[part.stop].start == end and part.stop + 1 < len(tokens):  # "at 24-hour shops"
+            following = tokens[part.stop + 1].tags
         return "measure" not in following and ("unit" not in following or part.rule.name == "colon")
     return not ("unit" in last.tags and "measure" in following and part.rule.slot == "clock")
 

@@ -158,11 +158,14 @@ def _day_of_month(fields: Fields, setting: Setting, today: date) -> date:
         next((day for day in _occurrences(fields, base, way) if day.weekday() == fields["weekday"]), None)
         for way in (step, -step)
     )
-    for day in (ahead, behind):
-        if day and abs(day - base) <= NEARBY:
+    # In "Friday 7" the number is an hour, unless a Friday just ahead is the 7th. "Friday 9-5" is always hours.
+    could_be_hour = "loose" in fields and fields["day"] <= 12
+    if could_be_hour and "last_day" in fields:
+        raise ValueError("a range of hours")
+    for day, reach in ((ahead, NEARBY), (behind, WEEK if could_be_hour else NEARBY)):
+        if day and abs(day - base) <= reach:
             return day
-    # In "Friday 7" the number is an hour, unless a Friday close by is the 7th.
-    if ahead is None or ("loose" in fields and fields["day"] <= 12):
+    if ahead is None or could_be_hour:
         raise ValueError("no such day close by")
     return ahead
 

@@ -72,6 +72,12 @@ _AMOUNTS = (
     "count ~dot|comma ~tenths=count unit",
     "count ~unit ~minutes=mm",
 )
+_RANGE_STARTS = ("hour meridiem?", "hour ~colon ~minute=mm meridiem?", "noon")
+_RANGE_ENDS = (
+    "last_hour=hour last_period=meridiem|period",
+    "last_hour=hour ~colon ~mm last_period=meridiem|period?",
+    "last_hour=noon",
+)
 _A_DAY = "date days weekday"
 _A_CLOCK = f"at meridiem period daypart until_marked {_A_DAY}"
 
@@ -173,9 +179,7 @@ RULES = (
         f"hour {_MARK}|meridiem|period minute=half_past",
         f"hour minute=half_past {_MARK}",
         "noon minute=half_past",
-        "between hour and last_hour=hour last_period=meridiem|period",
-        "between hour ~colon ~minute=mm and last_hour=hour last_period=meridiem|period",
-        "between hour and last_hour=hour ~colon ~mm last_period=meridiem|period?",
+        *(f"between {start} and {end}" for start in _RANGE_STARTS for end in _RANGE_ENDS),
         "between hour and last_hour=hour oclock",
         "hour? noon",
         "noon hour hour_mark",

@@ -144,7 +144,7 @@ class Lexicon:
         self.language = language
         self.afternoon_until: int = table["afternoon_until"]
         cues = table["cues"]
-        self.direction_cues = cue_table(cues["forward"], cues["back"])
+        self.direction_cues = cue_table(cues["forward"], cues["back"], cues.get("passive", ""))
         self.daytime_cues = cue_table(cues["evening"], cues["morning"])
         self.toward_words = frozenset(cues["toward"].split())
         self.small_words = frozenset(cues["small"].split())

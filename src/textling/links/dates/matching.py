@@ -1,6 +1,6 @@
 """Finds every pattern of the grammar that starts at each token."""
 
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, NamedTuple
 
 from textling.links.dates.grammar import FIELDS, RULES, Rule
@@ -47,10 +47,13 @@ class _State:
     def __init__(self, remainders: list[_Remainder], path: Reading) -> None:
         self.remainders, self.path = remainders, path
         self.finished = {rule for rule, steps in remainders if all(step.optional for step in steps)}
+        self._branches: dict[str, list[tuple[bool, _State]]] | None = None
 
-    @cached_property
     def branches(self) -> dict[str, list[tuple[bool, "_State"]]]:
         """For each tag: whether its token must touch the one before, and where it leads."""
+        # Not a cached_property: in Python 3.11 that takes a lock, which fork could copy while it is held.
+        if self._branches is not None:
+            return self._branches
         groups: dict[tuple[str, str, bool], list[_Remainder]] = {}
         for rule, steps in self.remainders:
             for index, step in enumerate(steps):
@@ -61,6 +64,7 @@ class _State:
         branches: dict[str, list[tuple[bool, _State]]] = {}
         for (tag, field, glued), remainders in groups.items():
             branches.setdefault(tag, []).append((glued, _State(remainders, (*self.path, (tag, field)))))
+        self._branches = branches
         return branches
 
 
@@ -86,7 +90,7 @@ class Match:
             following
             for state in self._states
             for tag in token.tags
-            for glued, following in state.branches.get(tag, ())
+            for glued, following in state.branches().get(tag, ())
             if touches or not glued
         )
         if reached and reached not in self._longer:

@@ -54,12 +54,17 @@ class Message:
                 word = words[index]
                 if word in SENTENCE_ENDS or (word in COMMAS and index != stop):
                     break
-                if word in cues and (cue := cues[word] or (index and cues.get(words[index - 1] + word))):
+                if word in cues and (cue := (index and cues.get(f"{words[index - 1]} {word}")) or cues[word]):
                     return cue
         return 0
 
 
-def cue_table(positive: str, negative: str) -> dict[str, int]:
-    """Two lists of cue words, as 1 and -1. A cue of two Chinese or Japanese characters is two words; its last is 0."""
+def cue_table(positive: str, negative: str, reversing: str = "") -> dict[str, int]:
+    """Two lists of cue words, as 1 and -1. Straight after a `reversing` word, a negative cue counts as positive.
+
+    A cue of two Chinese or Japanese characters is two words. Its last word is listed too, with 0.
+    """
     cues = dict.fromkeys(positive.split(), 1) | dict.fromkeys(negative.split(), -1)
-    return {cue[-1]: 0 for cue in cues if cue >= UNSPACED} | cues
+    table = {cue[-1]: 0 for cue in cues if cue >= UNSPACED}
+    table |= {" ".join(cue) if cue >= UNSPACED else cue: value for cue, value in cues.items()}
+    return table | {f"{word} {cue}": 1 for word in reversing.split() for cue in negative.split()}
