@@ -30,3 +30,13 @@ def test_who_wins(text, winner, loser):
         Link(text.index(part), text.index(part) + len(part), part, kind, 0.9, part) for kind, part in (winner, loser)
     )
     assert settle(text, [kept, lost], ()) == settle(text, [lost, kept], ()) == [kept]
+
+
+@pytest.mark.parametrize(
+    ("place", "score", "winner"),
+    [("Dr Lee 6/12", 0.6, "datetime"), ("Dlouhá 6/12", 0.99, "address"), ("Flat 2, Dlouhá 6/12", 0.6, "address")],
+)
+def test_a_name_before_a_slashed_pair_goes_to_the_likelier_reading(place, score, winner):
+    address = Link(0, len(place), place, "address", score, place)
+    date = Link(len(place) - 4, len(place), "6/12", "datetime", 0.9, "2025-06-12")
+    assert [link.type for link in settle(place, [address, date], ())] == [winner]

@@ -35,6 +35,7 @@ _PART_OF = {
     "phone": ("datetime",),
 }
 _NUMERIC_DATE = re.compile(r"(?<!\d)(?:\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-](?:\d\d){1,2})(?!\d)")
+_SLASHED_NUMBER = re.compile(r"\D+(\d\d?/\d\d?)")
 _MORE_GROUPS = re.compile(r"\d[./-]|\+\d{1,3} ")
 
 
@@ -53,6 +54,7 @@ def settle(text: str, links: list[Link], registered: Collection[str]) -> list[Li
         for kind, members in kinds.items()
         for link in members
         if not any(_lies_inside(link, kinds.get(whole, [])) for whole in _PART_OF.get(kind, ()))
+        and not (kind == "address" and _is_numbered_by_a_date(link, kinds.get("datetime", [])))
     ]
     contenders.sort(key=lambda contender: (contender[0], contender[1].start, -contender[1].end))
     taken, kept = bytearray(len(text)), []
@@ -85,6 +87,15 @@ def _kind(text: str, link: Link, registered: Collection[str]) -> str:
         goes_on = _MORE_GROUPS.search(before) or _MORE_GROUPS.match(after[::-1])
         return "datetime" if goes_on else _FULL_DATE
     return link.type if link.type in _RANK else _TRAINED
+
+
+def _is_numbered_by_a_date(address: Link, dates: list[Link]) -> bool:
+    """Whether the address's one number is likelier a date: "Dr Lee 6/12" has the shape of "Dlouhá 6/12"."""
+    if (shape := _SLASHED_NUMBER.fullmatch(address.text)) is None:
+        return False
+    number = address.start + shape.start(1)
+    index = bisect_right(dates, number, key=_start)
+    return index > 0 and dates[index - 1].end > number and dates[index - 1].score > address.score
 
 
 def _lies_inside(link: Link, wholes: list[Link]) -> bool:

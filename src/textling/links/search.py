@@ -12,7 +12,7 @@ from textling.links.patterns.iban import find_ibans
 from textling.links.patterns.otp import find_codes
 from textling.links.patterns.tracking import find_tracking_numbers
 from textling.links.patterns.url import find_urls
-from textling.links.sieve import sift
+from textling.links.sieve import WITH_DIGIT, sift
 
 if TYPE_CHECKING:
     from textling.links.network import SpanModel
@@ -83,7 +83,7 @@ def _run(
     found: list[list[Link]] = [[] for _ in texts]
     everyone = range(len(texts))
     chosen = sift(texts)
-    if model is not None and (indices := chosen["digit"] if model.needs_digit else everyone):
+    if model is not None and (indices := chosen[WITH_DIGIT] if model.needs_digit else everyone):
         for index, links in zip(indices, model.find_batch([texts[index] for index in indices], context), strict=True):
             found[index] = links
     # One finder at a time keeps its code and tables in the processor's cache.

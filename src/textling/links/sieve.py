@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
+WITH_DIGIT = "with a digit"  # No type can have this name.
+
 # With fewer texts, arrays cost more than they save.
 _FEWEST_TEXTS = 32
 # A larger batch is sifted in halves, so that the arrays stay small.
@@ -12,16 +14,16 @@ _DIGIT = re.compile(r"\d")
 
 
 def sift(texts: Sequence[str]) -> dict[str, list[int]]:
-    """The indices of the only texts that may hold a link, for some types; under "digit", of those with a digit."""
+    """For some types, the indices of the only texts that may hold one; and of the texts `WITH_DIGIT`."""
     if len(texts) < _FEWEST_TEXTS:
-        chosen = {"digit": [index for index, text in enumerate(texts) if _DIGIT.search(text)]}
+        chosen = {WITH_DIGIT: [index for index, text in enumerate(texts) if _DIGIT.search(text)]}
     elif sum(map(len, texts)) <= _MOST_CHARACTERS:
         chosen = _sift_together(texts)
     else:
         half = len(texts) // 2
         early, late = sift(texts[:half]), sift(texts[half:])
         chosen = {name: early[name] + [half + index for index in late[name]] for name in early.keys() & late.keys()}
-    chosen["iban"] = chosen["tracking"] = chosen["flight"] = chosen["digit"]
+    chosen["iban"] = chosen["tracking"] = chosen["flight"] = chosen[WITH_DIGIT]
     return chosen
 
 
@@ -40,7 +42,7 @@ def _sift_together(texts: Sequence[str]) -> dict[str, list[int]]:
     digit[not_ascii] = np.strings.isdecimal(codes[not_ascii].view("U1"))
     dot, slash, visible = codes == ord("."), codes == ord("/"), codes > ord(" ")
     return {
-        "digit": holding(digit),
+        WITH_DIGIT: holding(digit),
         "url": holding((dot[:-1] & visible[1:] & ~dot[1:]) | (slash[:-1] & slash[1:])),
         "email": holding((codes[1:] == ord("@")) & visible[:-1]),
         "otp": holding(digit[:-2] | (capital[:-2] & capital[1:-1] & capital[2:])),
