@@ -61,20 +61,14 @@ def _outcomes() -> Iterator[tuple[str, str]]:
 
 
 def load_written() -> Written:
-    """Read and check the files. A [messages] table adds messages to the situations that it names."""
+    """Read and check the files."""
     intents: dict[str, dict[str, Any]] = {}
     situations: dict[str, dict[str, Any]] = {}
-    files = [read_toml(path) for path in sorted((FOLDER / "written").glob("*.toml"))]
-    for tables in files:
+    for tables in map(read_toml, sorted((FOLDER / "written").glob("*.toml"))):
         for kind, merged in (("intents", intents), ("situations", situations)):
             if twice := merged.keys() & tables.get(kind, {}).keys():
                 raise TextlingError(f"{FOLDER / 'written'} defines {kind}.{min(twice)} twice. Rename one.")
             merged.update(tables.get(kind, {}))
-    for tables in files:
-        for name, messages in tables.get("messages", {}).items():
-            if name not in situations:
-                raise TextlingError(f"{FOLDER / 'written'} has messages for {name}, which is no situation.")
-            situations[name]["messages"] += messages
     for name, message in _outcomes():
         situations[name]["messages"].append(message)
     for name, intent in intents.items():
