@@ -3,17 +3,21 @@
 A network of this size cannot memorise a thousand emoji that it has seen a handful of times. A table can.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from scipy import sparse
 from torch import Tensor, nn
 
 from textling.emoji.vocabulary import FIRST_WORD, Vocabulary
-from textling.text.emoji_forms import all_emoji, fold
+from textling.text.emoji_forms import Emoji, all_emoji, fold
 from textling.training.emoji.corpus import Corpus
 from textling.training.emoji.samples import MOST_TARGETS
+
+Strengths = Mapping[str, Mapping[str, float]]
+Counts = NDArray[np.float64]
 
 _REACH = 12.0
 """A word this far from the end of a message counts 1/e as much as the last."""
@@ -70,10 +74,21 @@ class KeywordTable(nn.Module):
 
 
 def keyword_shares(
-    corpus: Corpus, strengths: Mapping[str, Mapping[str, float]], vocabulary: Vocabulary, labels: Sequence[str]
+    corpus: Corpus, strengths: Strengths, vocabulary: Vocabulary, labels: Sequence[str]
 ) -> sparse.csr_array:
     """The probability that each word adds to each emoji, shape (words, classes)."""
-    rows, shape = len(corpus.lengths), (len(vocabulary), len(labels))
+    class_of = {label: index for index, label in enumerate(labels)}
+    real, word_counts = _real_shares(corpus, (len(vocabulary), len(labels)))
+    tagged = _tag_shares(strengths, vocabulary, class_of, word_counts)
+    named = _name_shares(all_emoji() if strengths else (), vocabulary, class_of, word_counts)
+    shares = _REAL_WEIGHT * real + _TAG_WEIGHT * tagged + named
+    shares.sort_indices()
+    return shares
+
+
+def _real_shares(corpus: Corpus, shape: tuple[int, int]) -> tuple[sparse.csr_array, Counts]:
+    """The evidence of real messages, and how often each word occurs in them."""
+    rows = len(corpus.lengths)
     distances = np.arange(len(corpus.ids)) - np.repeat(corpus.starts, corpus.lengths)
     presence = np.exp(-distances / _REACH) * (corpus.ids >= FIRST_WORD)
     words = sparse.csr_array((presence, corpus.ids, np.append(corpus.starts, len(corpus.ids))), (rows, shape[0]))
@@ -87,24 +102,34 @@ def keyword_shares(
     excess *= np.minimum(
         1, _SEARCH_TOLERANCE * corpus.priors()[0][together.col] / emoji_shares[together.col].clip(1e-9)
     )
-    real = sparse.csr_array((excess / (word_counts[together.row] + _WORD_SMOOTHING), together.coords), shape)
+    shares = excess / (word_counts[together.row] + _WORD_SMOOTHING)
+    return sparse.csr_array((shares, together.coords), shape), word_counts
 
-    class_of = {label: index for index, label in enumerate(labels)}
-    tagged = sparse.dok_array(shape)
+
+def _tag_shares(
+    strengths: Strengths, vocabulary: Vocabulary, class_of: Mapping[str, int], word_counts: Counts
+) -> sparse.csr_array:
+    """The evidence of tags and written sentences."""
+    tagged = sparse.dok_array((len(vocabulary), len(class_of)))
     for word in strengths.keys() & vocabulary.ids:
         row = vocabulary.ids[word]
         total = (sum(strengths[word].values()) + _TAG_SMOOTHING) * (1 + word_counts[row] / _RARE_COUNT) ** _RARITY_POWER
         for label in strengths[word].keys() & class_of:
             tagged[row, class_of[label]] = strengths[word][label] / total
-    named = sparse.dok_array(shape)
-    for entry in all_emoji() if strengths else ():
+    return tagged.tocsr()
+
+
+def _name_shares(
+    entries: Iterable[Emoji], vocabulary: Vocabulary, class_of: Mapping[str, int], word_counts: Counts
+) -> sparse.csr_array:
+    """What the one-word names of `entries` give, and what each emoji gives itself."""
+    named = sparse.dok_array((len(vocabulary), len(class_of)))
+    for entry in entries:
         for word in vocabulary.ids.keys() & {entry.name.lower(), entry.name.lower() + "s"}:
             if entry.emoji in class_of:
                 row = vocabulary.ids[word]
                 named[row, class_of[entry.emoji]] = _NAME_WEIGHT / (1 + word_counts[row] / _RARE_COUNT)
-    for column, label in enumerate(labels):
+    for label, column in class_of.items():
         if fold(label) in vocabulary.ids:
             named[vocabulary.ids[fold(label)], column] = _REPEAT_SHARE
-    shares = _REAL_WEIGHT * real + _TAG_WEIGHT * tagged.tocsr() + named.tocsr()
-    shares.sort_indices()
-    return shares
+    return named.tocsr()
