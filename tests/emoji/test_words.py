@@ -1,9 +1,11 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from textling.emoji.vocabulary import START, Vocabulary
-from textling.emoji.words import split_words
+from textling.emoji.words import WORD_PATTERN, split_words
 from textling.evaluation.emoji_examples import emoji_runs
 from textling.text.emoji_forms import EMOJI, all_emoji, plain_form, qualified_form
 
@@ -34,11 +36,21 @@ def test_split_words(text, words):
         ("pizzs", ["pizza"]),
         ("coffwee", ["coffee"]),
         ("happybirthday", ["happy", "birthday"]),
+        ("ahppy", ["happy"]),
+        ("coffe", ["coffee"]),
+        ("birthdya", ["birthday"]),
+        ("pizzk", ["pizzk"]),
+        ("hpayp", ["hpayp"]),
         ("zebra", ["zebra"]),
     ],
 )
 def test_mending(typed, meant):
     assert VOCABULARY.mend(typed) == meant
+
+
+@given(st.text("ab é1:)(dp.!<3\n😀你"))
+def test_the_words_are_the_matches_of_the_pattern_that_ports_use(text):
+    assert split_words(text) == re.findall(WORD_PATTERN, text)
 
 
 def test_only_an_unfinished_last_word_is_completed():

@@ -1,6 +1,7 @@
 """Rules that keep insulting or tactless emoji away from a message. The rules are data in the model folder."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,15 @@ from numpy.typing import NDArray
 from textling.emoji.words import split_words
 from textling.text.emoji_forms import EMOJI, fold, plain_form
 
+Cue = str | tuple[str, str]
+"""A phrase's only word, or its first two. A message is searched for a phrase only if it holds the cue."""
+
 
 class Guard:
     """One rule: when a message holds one of `phrases`, outside the harmless `idioms`, `blocked` are not shown.
 
     It also applies when the model gives `signal_emoji` more than `signal_share` in all, which catches what no list
-    can, such as "she didn't wake up".
+    can, such as "we had to say goodbye to our boy".
     """
 
     def __init__(self, rule: Mapping[str, Any], class_of: Mapping[str, int]) -> None:
@@ -23,19 +27,22 @@ class Guard:
         self.classes = _classes(self.blocked, class_of)
         self.signal = _classes(_emoji(rule.get("signal_emoji", []), class_of), class_of)
         self.signal_share = float(rule.get("signal_share", 1))
-        self.phrases: dict[str, list[str]] = {}
-        """By their longest word, and with a space at both ends."""
+        self._phrases: dict[Cue, list[str]] = {}
         for phrase in _as_read(rule["phrases"]):
-            self.phrases.setdefault(max(phrase.split(" "), key=len), []).append(f" {phrase} ")
-        self.keys = frozenset(self.phrases)
-        self._idioms = [f" {idiom} " for idiom in _as_read(rule.get("idioms", []))]
+            self._phrases.setdefault(_cue(phrase), []).append(f" {phrase} ")
+        self.cues = frozenset(self._phrases)
+        self._idioms = [(idiom.rpartition(" ")[2], f" {idiom} ") for idiom in _as_read(rule.get("idioms", []))]
 
-    def matches(self, words: Sequence[str]) -> bool:
-        """Whether `words` hold one of the phrases."""
+    def matches(self, words: Sequence[str], cues: Iterable[Cue] | None = None) -> bool:
+        """Whether `words` hold one of the phrases. `cues` are theirs, where those have been found already."""
         line = f" {' '.join(words)} "
-        found = [phrase for word in self.keys.intersection(words) for phrase in self.phrases[word] if phrase in line]
-        for idiom in self._idioms if found else ():
-            line = line.replace(idiom, " | ")
+        cued = self.cues.intersection(_cues(words) if cues is None else cues)
+        found = [phrase for cue in cued for phrase in self._phrases[cue] if phrase in line]
+        if found and self._idioms:
+            present = set(words)
+            for last_word, idiom in self._idioms:
+                if last_word in present:
+                    line = line.replace(idiom, " | ")
         return any(phrase in line for phrase in found)
 
 
@@ -45,15 +52,26 @@ class Guards:
     def __init__(self, rules: Sequence[Mapping[str, Any]], class_of: Mapping[str, int]) -> None:
         self._guards = [Guard(rule, class_of) for rule in rules]
         self._signalled = [guard for guard in self._guards if len(guard.signal)]
-        self._keys = frozenset(word for guard in self._guards for word in guard.keys)
+        self._cues = frozenset[Cue]().union(*(guard.cues for guard in self._guards))
+        # Most messages lack even the longer word of every cue, which is quicker to see.
+        self._keys = frozenset(cue if isinstance(cue, str) else max(cue, key=len) for cue in self._cues)
 
     def applying(self, words: list[str], probabilities: NDArray[np.float32]) -> list[Guard]:
         """The rules that a message sets off."""
         found = [g for g in self._signalled if sum(probabilities[g.signal].tolist()) > g.signal_share]
-        if keys := self._keys.intersection(words):
-            cued = [guard for guard in self._guards if not keys.isdisjoint(guard.keys) and guard not in found]
-            found += [guard for guard in cued if guard.matches(words)]
+        if not self._keys.isdisjoint(words) and (cues := self._cues.intersection(_cues(words))):
+            cued = [guard for guard in self._guards if not cues.isdisjoint(guard.cues) and guard not in found]
+            found += [guard for guard in cued if guard.matches(words, cues)]
         return found
+
+
+def _cue(phrase: str) -> Cue:
+    words = phrase.split(" ")
+    return (words[0], words[1]) if len(words) > 1 else phrase
+
+
+def _cues(words: Sequence[str]) -> Iterable[Cue]:
+    return chain(words, pairwise(words))
 
 
 def _as_read(phrases: list[str]) -> list[str]:

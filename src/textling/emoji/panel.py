@@ -53,8 +53,9 @@ class Panel(NamedTuple):
         if self.weights is not None:
             if self.unknown:
                 scores = np.append(scores, np.full(len(self.unknown), UNKNOWN_PROBABILITY, np.float32))
+            total = scores.dot(self.weights) / self.text_share
             scores *= self.weights
-            scores *= self.text_share / np.add.reduce(scores)
+            scores /= total
             scores += self.habit
         return scores
 

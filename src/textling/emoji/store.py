@@ -32,6 +32,8 @@ Result = TypeVar("Result")
 class Store:
     """One connection, shared by threads, to a file or to memory."""
 
+    _cursor: sqlite3.Cursor
+
     def __init__(self, path: Path | None, contents: bytes | None = None) -> None:
         self.path = path
         self._lock = threading.Lock()
@@ -66,7 +68,7 @@ class Store:
 
     def revision(self) -> tuple[int, int]:
         """A value that changes whenever this or any other process writes."""
-        return self._changes, self.read("PRAGMA data_version")[0][0] if self.path else 0
+        return self._changes, self.use(self._data_version) if self.path else 0
 
     def close(self) -> None:
         """Close the file; the next use opens it again."""
@@ -75,6 +77,10 @@ class Store:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Store, (self.path, None if self.path else self.use(sqlite3.Connection.serialize))
+
+    def _data_version(self, _: sqlite3.Connection) -> int:
+        # Every suggestion asks, and a cursor that is kept answers sooner than a new one.
+        return int(self._cursor.execute("PRAGMA data_version").fetchall()[0][0])
 
     def _disconnect(self) -> None:
         if self.path and self._connection:
@@ -106,7 +112,7 @@ class Store:
         except BaseException:
             connection.close()
             raise
-        self._connection = connection
+        self._connection, self._cursor = connection, connection.cursor()
         weakref.finalize(self, connection.close)
         return connection
 

@@ -3,8 +3,8 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import repeat
-from typing import Any, cast
+from itertools import chain, repeat
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,8 @@ _BATCH_ROWS = 64
 _LONGEST_NAME = 12
 _MOST_PANELS = 64
 _NEVER = -1.0
+# Sorting only the few dozen scores above a cutoff is quicker than partitioning them all.
+_CUTOFFS = [np.array(cutoff, np.float32) for cutoff in (0.006, 0.002, 0.0003, 0)]
 # Skips the Python-level constructor, which would take a fifth of a whole call.
 _new_tuple: Any = tuple.__new__
 
@@ -86,7 +88,7 @@ class EmojiSuggester:
         """
         panel = self._panel(k, min_score, favorites, (skin_tone, max_version, alpha, s))
         ids, words, mended = self._read(text)
-        return self._rank(self._run([ids])[0], words, mended, panel, k, min_score)
+        return self._rank(self._run(ids, 1)[0], words, mended, panel, k, min_score)
 
     def suggest_batch(
         self,
@@ -113,7 +115,8 @@ class EmojiSuggester:
         for alike in by_length.values():
             for start in range(0, len(alike), _BATCH_ROWS):
                 rows = alike[start : start + _BATCH_ROWS]
-                for row, scores in zip(rows, self._run([readings[row][0] for row in rows]), strict=True):
+                ids = [*chain.from_iterable(readings[row][0] for row in rows)]
+                for row, scores in zip(rows, self._run(ids, len(rows)), strict=True):
                     _, words, mended = readings[row]
                     results[row] = self._rank(scores, words, mended, panel, k, min_score)
         return results
@@ -122,7 +125,7 @@ class EmojiSuggester:
         """What `suggest` gives for the same arguments, with the model's own scores and what changed them."""
         suggestions = self.suggest(text, k, favorites, **options)
         ids, words, mended = self._read(text)
-        scores = self._run([ids])[0] if words else self._prior.astype(np.float32)
+        scores = self._run(ids, 1)[0] if words else self._prior.astype(np.float32)
         classes = [self._class_of.get(plain_form(suggestion.emoji) or "") for suggestion in suggestions]
         named = self._named.get(name_key(words))
         return EmojiExplanation(
@@ -142,8 +145,9 @@ class EmojiSuggester:
         ids, mended = self._vocabulary.encode(words, unfinished=text[-1:].isalpha())
         return ids, words, mended
 
-    def _run(self, rows: list[list[int]]) -> Scores:
-        return self._session.run({"ids": np.array(rows, np.int64)})[0]
+    def _run(self, ids: list[int], rows: int) -> Scores:
+        """The probabilities for `rows` texts of one length, whose ids follow one another."""
+        return self._session.run({"ids": np.fromiter(ids, np.int64, len(ids)).reshape(rows, -1)})[0]
 
     def _panel(self, k: int, min_score: float, favorites: Favorites | None, options: tuple[Any, ...]) -> Panel:
         if not (type(k) is int or isinstance(k, np.integer)) or k < 0:
@@ -165,11 +169,12 @@ class EmojiSuggester:
         if not history.emoji:
             return panel
         # Only the latest is kept: one person's keyboard asks with the same options every time.
+        personal: Panel
         source, personal = history.derived.get("panel", (None, panel))
         if source is not panel:
             personal = personal_panel(panel, self._class_of, history, Options(*options))
             history.derived["panel"] = panel, personal
-        return cast(Panel, personal)
+        return personal
 
     def _rank(
         self, scores: Scores, words: list[str], mended: list[str], panel: Panel, k: int, min_score: float
@@ -190,9 +195,13 @@ class EmojiSuggester:
         if panel.hidden is not None:
             scores[panel.hidden] = _NEVER
 
-        best = scores.argpartition(-k)[-k:] if 0 < k < len(scores) else np.arange(len(scores))[:k]
-        best = best[scores[best].argsort()[::-1]]
+        for cutoff in _CUTOFFS:
+            (best,) = (scores >= cutoff).nonzero()
+            if len(best) >= k:
+                break
+        best = best[scores[best].argsort(kind="stable")[: -1 - int(k) : -1]]
         values = scores[best].tolist()
         while values and values[-1] < min_score:
             values.pop()
-        return list(map(_new_tuple, repeat(EmojiSuggestion), zip(panel.forms[best].tolist(), values, strict=False)))
+        # Giving zip its `strict` keyword would cost a microsecond.
+        return list(map(_new_tuple, repeat(EmojiSuggestion), zip(panel.forms[best].tolist(), values)))  # noqa: B905

@@ -15,6 +15,7 @@ FIRST_WORD = 1 + BUCKETS
 
 _STRETCHED = re.compile(r"((.)\2)\2+")
 _DOUBLED = re.compile(r"(.)\1+")
+_PAIR, _TRIPLE = re.compile(r"(.)\1"), re.compile(r"(.)\1\1")
 # "goooood" is tried as good, then god; "helpp" with every double letter single.
 _SQUEEZES = ((_STRETCHED, itemgetter(1)), (_STRETCHED, itemgetter(2)), (_DOUBLED, itemgetter(1)))
 _SHORTEST_MENDED, _LONGEST_MENDED, _SHORTEST_PART = 4, 24, 4
@@ -38,6 +39,7 @@ class Vocabulary:
         self.words = words
         self.length = length
         self.ids = dict(zip(words, range(FIRST_WORD, FIRST_WORD + len(words)), strict=True))
+        self._shortenings: dict[str, dict[str, str]] = {}
 
     def __len__(self) -> int:
         return FIRST_WORD + len(self.words)
@@ -49,26 +51,26 @@ class Vocabulary:
             unfinished: Whether the last word may still be being typed.
         """
         words = words[: -self.length - 1 : -1]
-        known = self.ids
-        ids = [*map(known.get, words, repeat(START)), START]
-        if ids.index(START) == len(words):
+        ids = [*map(self.ids.get, words, repeat(START)), START]
+        place = ids.index(START)
+        if place == len(words):
             return ids, []
-        mended: list[str] = []
-        for word in words:
-            if word in known:
-                mended.append(word)
-            else:
-                mended += self.mend(word, unfinished and not mended)[::-1]
-        ids = [known.get(word) or 1 + crc32(word[-3:].encode()) % BUCKETS for word in mended[: self.length]]
-        return [*ids, START], mended[::-1]
+        while place < len(words):
+            parts = self.mend(words[place], unfinished and not place)[::-1]
+            words[place : place + 1] = parts
+            ids[place : place + 1] = map(self._id, parts)
+            place = ids.index(START, place)
+        del ids[self.length : -1]
+        return ids, words[::-1]
 
     def mend(self, word: str, unfinished: bool = False) -> list[str]:
         """The known words that an unknown one most likely stands for, or else the word itself."""
         if len(word) > _LONGEST_MENDED or word.isdigit():
             return [word]
-        for pattern, shorten in _SQUEEZES if _DOUBLED.search(word) else ():
-            if (squeezed := pattern.sub(shorten, word)) in self.ids:
-                return [squeezed]
+        if _PAIR.search(word):
+            for pattern, shorten in _SQUEEZES if _TRIPLE.search(word) else _SQUEEZES[-1:]:
+                if (squeezed := pattern.sub(shorten, word)) in self.ids:
+                    return [squeezed]
         if len(word) > 3 and word[-1] == "s" and word[:-1] in self.ids:
             return [word[:-1]]
         candidates = self._completions(word) if unfinished else []
@@ -80,13 +82,8 @@ class Vocabulary:
     def _sorted(self) -> list[str]:
         return sorted(self.words)
 
-    @cached_property
-    def _by_outline(self) -> dict[tuple[int, str, str], list[str]]:
-        """Words by length, first letter, and last letter."""
-        index: dict[tuple[int, str, str], list[str]] = {}
-        for word in self.words:
-            index.setdefault((len(word), word[0], word[-1]), []).append(word)
-        return index
+    def _id(self, word: str) -> int:
+        return self.ids.get(word) or 1 + crc32(word[-3:].encode()) % BUCKETS
 
     def _completions(self, word: str) -> list[str]:
         ordered = self._sorted
@@ -94,16 +91,26 @@ class Vocabulary:
 
     def _one_edit_away(self, word: str) -> list[str]:
         """Known words that differ by a letter added, dropped, slipped or swapped; the first letter is trusted."""
-        size, half = len(word), len(word) // 2
-        edits = [word[:cut] + word[cut + 1] + word[cut] + word[cut + 2 :] for cut in range(size - 1)]
-        if size > _SHORTEST_MENDED:
-            edits += [word[:cut] + word[cut + 1 :] for cut in range(1, size)]
-        # A dropped or slipped letter leaves one half of the word whole, so only words sharing a half are tried.
-        start, end, outlines = word[:half], word[half:], self._by_outline
-        alike = outlines.get((size, word[0], word[-1]), []) + outlines.get((size + 1, word[0], word[-1]), [])
-        near = [other for other in alike if end in other or start in other]
-        near += [other for other in self._completions(word[:-1]) if 0 <= len(other) - size <= 1]
-        return [*filter(self.ids.__contains__, edits), *(other for other in near if _is_slip(word, other))]
+        index = self._shortenings.get(word[0]) or self._index_shortenings(word[0])
+        # Two words that are one edit apart become the same once either or both have lost a letter.
+        near = " ".join(filter(None, map(index.get, _shortenings(word)))).split()
+        found = [other for other in near if _is_slip(word, other)] if near else near
+        if (swapped := word[1] + word[0] + word[2:]) in self.ids:
+            found.append(swapped)
+        return found
+
+    def _index_shortenings(self, initial: str) -> dict[str, str]:
+        """The words that start with `initial`, joined by spaces, under each of their shortenings.
+
+        One initial takes milliseconds, and all of them would slow a command that mends a single word.
+        """
+        index: dict[str, str] = {}
+        for word in self._completions(initial):
+            for short in _shortenings(word) if len(word) >= _SHORTEST_MENDED else ():
+                index[short] = f"{index[short]} {word}" if short in index else word
+        if index:
+            self._shortenings[initial] = index
+        return index
 
     def _parts(self, word: str) -> list[str]:
         """Splits a hashtag or compound at its longest known start: "happybirthday" gives happy, birthday."""
@@ -114,11 +121,18 @@ class Vocabulary:
         return [word]
 
 
+def _shortenings(word: str) -> list[str]:
+    """`word` without each of its letters after the first, and whole."""
+    return [word[:cut] + word[cut + 1 :] for cut in range(1, len(word) + 1)]
+
+
 def _is_slip(typed: str, meant: str) -> bool:
-    """Whether `typed` is `meant` with one letter dropped, or replaced by a likely one."""
+    """Whether `typed`, which shares a shortening with `meant`, has a letter added, dropped, swapped or mistyped."""
+    if len(typed) != len(meant):
+        return True
     cut = 1
-    while cut < len(typed) and typed[cut] == meant[cut]:
+    while cut < len(typed) - 1 and typed[cut] == meant[cut]:
         cut += 1
-    if len(meant) > len(typed):
-        return meant[cut + 1 :] == typed[cut:]
-    return meant[cut + 1 :] == typed[cut + 1 :] and typed[cut] in _SLIPS.get(meant[cut], typed[cut])
+    if typed[cut + 1 :] == meant[cut + 1 :]:
+        return typed[cut] in _SLIPS.get(meant[cut], typed[cut])
+    return typed[cut:] == meant[cut + 1] + meant[cut] + meant[cut + 2 :]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import filterfalse
 
 from textling.text.emoji_forms import EMOJI_PATTERN, fold
 
@@ -24,7 +25,8 @@ WORD_PATTERN = "|".join(
         r"[#$%&*+£€¿¡]",
     ]
 )
-_WORD = re.compile(WORD_PATTERN)
+# Taking the space with the word saves trying every alternative on it, and a plain word needs the least looking.
+_WORD = re.compile(f" ?+([a-z]++(?![^ ])|{WORD_PATTERN})")
 _HANDLE_OR_URL = re.compile(r"@\w+|https?://\S+")
 _NOT_IN_A_NAME = frozenset(["!", "!!", "?", "??", ".", "..", ",", "&"])
 
@@ -46,4 +48,4 @@ def split_words(text: str) -> list[str]:
 
 def name_key(words: list[str]) -> str:
     """The form in which a message is compared with emoji names."""
-    return " ".join([word for word in words if word not in _NOT_IN_A_NAME])
+    return " ".join(filterfalse(_NOT_IN_A_NAME.__contains__, words))

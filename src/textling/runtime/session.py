@@ -40,8 +40,10 @@ class Session:
                 "Export the model again, or upgrade onnxruntime."
             ) from error
         self.outputs: list[str] = [output.name for output in self._session.get_outputs()]
+        # A call that is given no options takes some microseconds longer.
+        self._run_options = runtime.RunOptions()
 
     def run(self, inputs: dict[str, NDArray[Any]]) -> list[NDArray[Any]]:
         """The graph's outputs, in the order of `outputs`."""
-        results: list[NDArray[Any]] = self._session.run(self.outputs, inputs)
+        results: list[NDArray[Any]] = self._session.run(self.outputs, inputs, self._run_options)
         return results
