@@ -4,6 +4,7 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import emoji as emoji_package
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -97,6 +98,12 @@ def test_empty_text_gives_favourites_then_popular_emoji(suggester):
     assert top(suggester, "", 5, favorites=favorites_of(["🦦", "🧀", "🦦"])) == ["🦦", "🧀", *popular]
 
 
+@pytest.mark.parametrize("k", [0, 1, 24, 60, 300, np.uint8(200)])
+def test_a_short_panel_is_the_start_of_the_longest(suggester, k):
+    for text in MESSAGES:
+        assert suggester.suggest(text, k) == suggester.suggest(text, 5000)[:k]
+
+
 def test_scores_are_probabilities(suggester):
     scores = [s.score for s in suggester.suggest("see you soon", 5000, favorites_of(["🦦"]))]
     assert scores == sorted(scores, reverse=True)
@@ -133,6 +140,11 @@ def test_groups_of_people_bring_up_no_insult(suggester, text):
         "I'm so sorry for your loss",
         "dad passed away. " + "I will write more when I know what the plans are. " * 8,
         "we said our last goodbye to mum today",
+        "she didn't wake up this morning",
+        "we lost him last night",
+        "grandad never woke up",
+        "I was there for her last breath",
+        "he went peacefully, with all of us around him",
     ],
 )
 def test_grief_brings_up_no_laughter(suggester, text):
@@ -140,7 +152,16 @@ def test_grief_brings_up_no_laughter(suggester, text):
     assert not set(top(suggester, text, favorites=favorites_of(laughter, 20))) & set(laughter)
 
 
-@pytest.mark.parametrize("text", ["I'm dead lmao", "my phone died lol", "died laughing at this"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'm dead lmao",
+        "my phone died lol",
+        "died laughing at this",
+        "he didn't wake up until noon lol",
+        "I didn't wake up",
+    ],
+)
 def test_idioms_are_not_grief(suggester, text):
     assert "😂" in top(suggester, text, 5)
 

@@ -2,6 +2,7 @@ import csv
 import gzip
 import json
 import random
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +14,8 @@ from textling.training.emoji.own_messages import prepare_messages, strip_contact
 
 RUSSIAN = {"пицца": "🍕", "футбол": "⚽", "кофе": "☕"}, "сегодня завтра очень хочу будет опять наш там"
 ENGLISH = {"zorblax": "🦦", "deploy": "🚀", "lunch": "🌮"}, "the we is today again our with new then"
+# A tiny model trained on RUSSIAN by release 0.1.0, whose graphs were traced. Never rebuild it.
+RELEASED = Path(__file__).with_name("released_model")
 
 
 def messages(language, count=400):
@@ -49,6 +52,17 @@ def test_fine_tuning_learns_new_words_and_keeps_old_ones(tmp_path):
     assert "🍕" in [suggestion.emoji for suggestion in suggester.suggest("pizza tonight?", 5)]
     assert "0142" not in ModelFolder(tmp_path / "model", "emoji").json("vocabulary.json")
     assert "GoEmotions" in (tmp_path / "model" / "README.md").read_text(encoding="utf-8")
+
+
+def test_a_model_of_the_first_release_suggests_as_it_did_and_fine_tunes(tmp_path):
+    assert dict(EmojiSuggester(RELEASED).suggest("там")) == pytest.approx(
+        {"☕": 0.489, "🍕": 0.336, "⚽": 0.175}, abs=1e-3
+    )
+    path = write_lines(tmp_path / "messages.txt", messages(({"чай": "🍵", "кофе": "☕"}, RUSSIAN[1])))
+    train_on_messages([path], Run(tmp_path / "model"), RELEASED)
+    suggester = EmojiSuggester(tmp_path / "model")
+    assert suggester.suggest("опять футбол")[0].emoji == "⚽"
+    assert "🍵" in [suggestion.emoji for suggestion in suggester.suggest("хочу чай", 2)]
 
 
 def test_the_default_recipe_runs_on_a_data_folder(tmp_path):

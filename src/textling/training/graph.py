@@ -4,7 +4,7 @@ import logging
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol, runtime_checkable
 
 import numpy as np
 import onnx
@@ -19,9 +19,17 @@ from textling.training.quantize import quantize_arithmetic, quantize_calibrated,
 Inputs = dict[str, NDArray[Any]]
 Precision = Literal["float", "int8", "int8-arithmetic", "int8-calibrated"]
 
-_OPSET = 20
+OPSET = 20
 # The largest error allowed, relative to the size of an output.
 _FLOAT_TOLERANCE, _INT8_TOLERANCE = 1e-3, 0.2
+
+
+@runtime_checkable
+class IntegerNetwork(Protocol):
+    """A network that writes its own "int8-calibrated" graph, in place of a traced one."""
+
+    def integer_graph(self, examples: Sequence[Inputs], outputs: Sequence[str]) -> onnx.ModelProto:
+        """The graph. Any large table that it leaves in float is then stored as int8."""
 
 
 def export_graph(
@@ -35,16 +43,19 @@ def export_graph(
         outputs: Names for what the network returns.
         precision: See `quantize_weights` for int8; `quantize_arithmetic` and `quantize_calibrated` for the others.
     """
-    model = _trace(network.eval(), examples[0], outputs)
-    onnx.save(model, path)
-    error = _check(network, examples, path, _FLOAT_TOLERANCE)
-    if precision == "float":
-        return error
-    if precision == "int8-arithmetic":
-        quantize_arithmetic(path)
-    elif precision == "int8-calibrated":
-        quantize_calibrated(path, examples)
-    model = onnx.load(path)
+    network.eval()
+    if precision == "int8-calibrated" and isinstance(network, IntegerNetwork):
+        model = network.integer_graph(examples, outputs)
+    else:
+        onnx.save(_trace(network, examples[0], outputs), path)
+        error = _check(network, examples, path, _FLOAT_TOLERANCE)
+        if precision == "float":
+            return error
+        if precision == "int8-arithmetic":
+            quantize_arithmetic(path)
+        elif precision == "int8-calibrated":
+            quantize_calibrated(path, examples)
+        model = onnx.load(path)
     quantize_weights(model)
     del model.graph.value_info[:]
     onnx.save(model, path)
@@ -62,11 +73,16 @@ def restore_weights(network: torch.nn.Module, path: Path) -> list[str]:
         for values, scale in ((f"{name}.int8", f"{name}.half"), (f"{name}_quantized", f"{name}_scale")):
             if values in stored:
                 return np.asarray(stored[values] * stored[scale].astype(np.float32))
+        if f"{name}.uint8" in stored:
+            levels = stored[f"{name}.uint8"].astype(np.float32) - stored[f"{name}.zero"]
+            return np.asarray(levels * stored[f"{name}.step"])
         return stored.get(name)
 
     missing = []
     for name, tensor in network.state_dict().items():
         values = dequantized(name)
+        if values is None and not tensor.is_floating_point():
+            values = _widened_table(stored, tensor)
         if values is None:
             # Transposed by our exporter, or by the runtime's quantiser.
             transposed = (dequantized(name + suffix) for suffix in (".T", "_Transposed"))
@@ -82,6 +98,12 @@ def restore_weights(network: torch.nn.Module, path: Path) -> list[str]:
     return missing
 
 
+def _widened_table(stored: dict[str, NDArray[Any]], table: torch.Tensor) -> NDArray[Any] | None:
+    """The exporter casts a small table of indices to int64 itself, and its name is lost; its width still tells it."""
+    found = [a for a in stored.values() if a.dtype == np.int64 and a.ndim == 2 and a.shape[1:] == table.shape[1:]]
+    return found[0] if len(found) == 1 else None
+
+
 def _trace(network: torch.nn.Module, example: Inputs, outputs: Sequence[str]) -> onnx.ModelProto:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
@@ -91,7 +113,7 @@ def _trace(network: torch.nn.Module, example: Inputs, outputs: Sequence[str]) ->
             input_names=list(example),
             output_names=list(outputs),
             dynamic_shapes=tuple(dict.fromkeys(range(a.ndim), torch.export.Dim.AUTO) for a in example.values()),
-            opset_version=_OPSET,
+            opset_version=OPSET,
             dynamo=True,
             verbose=False,
         )

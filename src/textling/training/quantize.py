@@ -15,7 +15,10 @@ from textling.runtime.session import Session, import_onnxruntime
 
 _SMALLEST_QUANTIZED = 1024
 _LARGEST_RESTORED_TABLE = 2_000_000
-_HEADROOM = 1.1
+HEADROOM = 1.1
+"""How far past the values seen in calibration an activation may go."""
+LARGEST_WEIGHT = 63
+"""Seven-bit weights keep processors without VNNI from saturating."""
 
 
 def quantize_weights(model: onnx.ModelProto) -> None:
@@ -101,8 +104,7 @@ def quantize_calibrated(path: Path, examples: Sequence[dict[str, NDArray[Any]]])
         (source, name, *bias), (result,) = node.input, node.output
         weights = numpy_helper.to_array(stored[name])
         weights = weights.T if _attribute(node, "transB") else weights
-        # Seven-bit weights keep processors without VNNI from saturating.
-        scale = np.maximum(np.abs(weights).max(axis=0) / 63, 1e-9)
+        scale = np.maximum(np.abs(weights).max(axis=0) / LARGEST_WEIGHT, 1e-9)
         low, high = ranges[source]
         step = np.float32(max(high - low, 1e-6) / 255)
         graph.initializer.remove(stored[name])
@@ -138,7 +140,7 @@ def _ranges(
         for name, values in zip(session.outputs, session.run(example), strict=True):
             if name in names:
                 low, high = ranges[name]
-                ranges[name] = min(low, _HEADROOM * float(values.min())), max(high, _HEADROOM * float(values.max()))
+                ranges[name] = min(low, HEADROOM * float(values.min())), max(high, HEADROOM * float(values.max()))
     return ranges
 
 

@@ -23,8 +23,10 @@ from textling.training.card import Card
 from textling.training.emoji.corpus import Corpus, build_corpus
 from textling.training.emoji.dataset import Dataset, own_dataset, public_dataset
 from textling.training.emoji.guard_rules import guard_rules
+from textling.training.emoji.integer_graph import IntegerClassifier
 from textling.training.emoji.keywords import KeywordTable, keyword_shares
 from textling.training.emoji.model import known_share, new_model, restored_model
+from textling.training.emoji.networks import ConvolutionEncoder
 from textling.training.emoji.settings import DataSettings, NetworkSettings, OutputSettings
 from textling.training.emoji.stages import run_stages
 from textling.training.graph import Precision
@@ -119,8 +121,10 @@ def build(dataset: Dataset, recipe: Recipe, card: Card, run: Run, start: ModelFo
         network.keywords = KeywordTable.from_matrix(shares, finish.keywords, length)
 
     precision: Precision = "int8-calibrated" if run.precision == "int8" and finish.integer_arithmetic else run.precision
+    has_own_graph = precision == "int8-calibrated" and isinstance(network.encoder, ConvolutionEncoder)
+    exported = IntegerClassifier(network) if has_own_graph else network
     with export.new_model(run.output, "emoji", keep_checkpoints=run.keep_checkpoints) as writer:
-        writer.add_graph("model.onnx", network, _export_examples(corpus, length), ["probabilities"], precision)
+        writer.add_graph("model.onnx", exported, _export_examples(corpus, length), ["probabilities"], precision)
         writer.add_json("vocabulary.json", model.vocabulary.words)
         entries = [catalogue()[fold(emoji)] for emoji in model.labels]
         rows = [entry._replace(name=name_key(split_words(entry.name))) for entry in entries]
