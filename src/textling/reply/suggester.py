@@ -13,6 +13,7 @@ from textling.reply.guards import GUARDS, Guards, gravest
 from textling.reply.intents import INTENTS
 from textling.reply.model import Floats, Reading, ReplyModel
 from textling.reply.paper import PaperChooser
+from textling.reply.passages import ALARMS, telling_passages
 from textling.reply.results import CRISES, Emotion, Replies
 from textling.reply.tokens import CONTEXT_TURNS
 from textling.reply.turns import Turns, read_turns, unanswered
@@ -115,6 +116,7 @@ class ReplySuggester:
         self._model = model = ReplyModel(folder)
         self._emoji = emoji
         self._guards = Guards(folder.json(GUARDS), folder.settings.get("guard_classes", ()))
+        self._alarms: list[int] | None = folder.json(ALARMS) if ALARMS in folder else None
         self._emoji_words: dict[str, str] = folder.settings.get("emoji_words", {})
         if replies is None and OWN_BANK in folder:
             replies = folder.file(OWN_BANK)
@@ -135,16 +137,15 @@ class ReplySuggester:
     def _guard_rows(
         self, reading: Reading, ids: Sequence[Sequence[int]], waiting: Sequence[str]
     ) -> tuple[list[str], Floats]:
-        """The guard head's verdicts on all that is unanswered, and the message that each is about."""
-        tokenizer = self._model.tokenizer
-        rows = [reading["guard"][: len(waiting)]]
-        texts = list(reversed(waiting))[: len(rows[0])]
-        for age, text in enumerate(reversed(waiting)):
-            if age >= len(ids) or not tokenizer.is_whole(text, ids[age]):
-                # The first pass had no room for this.
-                windows = tokenizer.windows(text)
-                rows += [self._model.read([window])["guard"][:1] for window in windows]
-                texts += [text] * len(windows)
+        """The guard head's verdicts on what is unanswered, and the text that each is about."""
+        tokenizer, newest = self._model.tokenizer, waiting[::-1]
+        unread = [text for age, text in enumerate(newest) if age >= len(ids) or not tokenizer.is_whole(text, ids[age])]
+        texts, rows = list(newest[:CONTEXT_TURNS]), [reading["guard"][: len(waiting)]]
+        passages = telling_passages(unread, tokenizer, self._alarms)
+        for start in range(0, len(passages), CONTEXT_TURNS):
+            some = passages[start : start + CONTEXT_TURNS]
+            texts += [passage.text for passage in some]
+            rows.append(self._model.read([passage.ids for passage in some])["guard"][: len(some)])
         return texts, np.concatenate(rows)
 
 

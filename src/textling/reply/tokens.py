@@ -15,6 +15,7 @@ CONTEXT_TURNS = 4
 
 # No token is nearly this long on average, so cutting characters first loses nothing and bounds the work.
 _CHARACTERS_PER_TOKEN = 12
+_CHUNK = 20_000
 
 
 class TurnTokenizer:
@@ -35,8 +36,12 @@ class TurnTokenizer:
 
     def turn(self, text: str) -> list[int]:
         """The ids of one text."""
-        ids, half = self._ids(ends(text, self.max_tokens * _CHARACTERS_PER_TOKEN)), self.max_tokens // 2
-        return ids if len(ids) <= self.max_tokens else ids[:half] + ids[-half:]
+        return self._cut(self.tokenizer.encode(self._readable(text)).ids)
+
+    def turns(self, texts: Sequence[str]) -> list[list[int]]:
+        """`turn` for each text, on every core. The tokenizer's threads do not survive `fork`, so only training asks."""
+        parts = ([*map(self._readable, texts[at : at + _CHUNK])] for at in range(0, len(texts), _CHUNK))
+        return [self._cut(encoding.ids) for part in parts for encoding in self.tokenizer.encode_batch_fast(part)]
 
     def context(self, turns: Sequence[str]) -> list[list[int]]:
         """The ids of the texts that stand for a conversation, newest first."""
@@ -50,21 +55,17 @@ class TurnTokenizer:
         """Whether `turn` made `ids` from all of `text`."""
         return len(ids) < self.max_tokens - 1 and len(text) <= self.max_tokens * _CHARACTERS_PER_TOKEN
 
-    def windows(self, text: str) -> list[list[int]]:
-        """The whole of a text, in overlapping pieces of at most `max_tokens`."""
-        start, *body, end = self._ids(text)
-        size = self.max_tokens - 2
-        step = size * 3 // 4
-        return [[start, *body[at : at + size], end] for at in range(0, max(1, len(body) - size + step), step)]
-
     def words(self, text: str) -> list[int]:
         """The ids of one text, without the start and end tokens."""
         return self.turn(text)[1:-1]
 
-    def _ids(self, text: str) -> list[int]:
+    def _readable(self, text: str) -> str:
         # The tokenizer refuses lone surrogates.
-        ids: list[int] = self.tokenizer.encode(text.encode("utf-8", "ignore").decode()).ids
-        return ids
+        return ends(text, self.max_tokens * _CHARACTERS_PER_TOKEN).encode("utf-8", "ignore").decode()
+
+    def _cut(self, ids: list[int]) -> list[int]:
+        half = self.max_tokens // 2
+        return ids if len(ids) <= self.max_tokens else ids[:half] + ids[-half:]
 
 
 def ends(text: str, limit: int) -> str:
