@@ -2,6 +2,7 @@ import csv
 import gzip
 import json
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,11 @@ from textling import EmojiSuggester, TextlingError
 from textling.evaluation.emoji_examples import Message, read_examples
 from textling.runtime.folder import ModelFolder
 from textling.training.emoji.build import Run, train_on_messages, train_on_public_data
+from textling.training.emoji.dataset import own_dataset
+from textling.training.emoji.model import new_model, restored_model
 from textling.training.emoji.own_messages import prepare_messages, strip_contacts
+from textling.training.emoji.settings import DataSettings, NetworkSettings
+from textling.training.emoji.sources import public_sources
 
 RUSSIAN = {"пицца": "🍕", "футбол": "⚽", "кофе": "☕"}, "сегодня завтра очень хочу будет опять наш там"
 ENGLISH = {"zorblax": "🦦", "deploy": "🚀", "lunch": "🌮"}, "the we is today again our with new then"
@@ -63,6 +68,34 @@ def test_a_model_of_the_first_release_suggests_as_it_did_and_fine_tunes(tmp_path
     suggester = EmojiSuggester(tmp_path / "model")
     assert suggester.suggest("опять футбол")[0].emoji == "⚽"
     assert "🍵" in [suggestion.emoji for suggestion in suggester.suggest("хочу чай", 2)]
+
+
+def test_fine_tuning_in_place_keeps_edited_guards(tmp_path):
+    folder = shutil.copytree(RELEASED, tmp_path / "model")
+    rules = [{"name": "decaf", "phrases": ["кофе"], "blocked": ["☕"]}]
+    (folder / "guards.json").write_text(json.dumps(rules), encoding="utf-8")
+    path = write_lines(tmp_path / "messages.txt", messages(RUSSIAN, 100))
+    train_on_messages([path], Run(folder, changes={"schedule": {"epochs": 1}}), folder)
+    assert EmojiSuggester(folder).explain("хочу кофе").guards == ("decaf",)
+
+
+def test_a_name_written_once_stays_out_of_the_vocabulary_however_many_emoji_follow_it(tmp_path):
+    names = [f"mr{first}{second}" for first in "abcdefgh" for second in "abcdefghij"]
+    path = write_lines(tmp_path / "messages.txt", [f"thanks {name} 😂🙏 goodbye 👋" for name in names])
+    dataset = own_dataset([path], DataSettings(), [], column="text", language=None)
+    fresh = new_model(dataset, DataSettings(), NetworkSettings())
+    for model in (fresh, restored_model(ModelFolder(RELEASED, "emoji"), dataset)):
+        assert {"thanks", "goodbye", *names}.intersection(model.vocabulary.words) == {"thanks", "goodbye"}
+
+
+def test_all_files_are_natural_when_the_recipe_names_none_of_them(tmp_path):
+    folder = tmp_path / "emoji" / "train"
+    folder.mkdir(parents=True)
+    write_lines(folder / "chat.txt", ["lunch 🌮"])
+    write_lines(folder / "forum.txt", ["deploy 🚀"])
+    for named, expected in [(["forum", "pan17"], ["🚀"]), (["pan17"], ["🌮", "🚀"])]:
+        natural = public_sources(tmp_path, DataSettings(natural=named))[0]
+        assert [sample.emoji[0] for sample in natural.samples] == expected
 
 
 def test_the_default_recipe_runs_on_a_data_folder(tmp_path):

@@ -129,7 +129,8 @@ def build(dataset: Dataset, recipe: Recipe, card: Card, run: Run, start: ModelFo
         entries = [catalogue()[fold(emoji)] for emoji in model.labels]
         rows = [entry._replace(name=name_key(split_words(entry.name))) for entry in entries]
         writer.add_json("labels.json", {"emoji": rows, "prior": [float(f"{share:.4g}") for share in prior]})
-        writer.add_json("guards.json", guard_rules(), indent=0)
+        # A base model's rules may have been edited, and its folder may be the one being replaced.
+        writer.add_json("guards.json", start.json("guards.json") if start else guard_rules(), indent=0)
         settings = {"length": length, "prior_power": finish.prior_power, "keywords": finish.keywords}
         writer.seal(settings | {"recipe": recipe.name, "network": asdict(model.settings), "data": card.data})
         scores = [hit_table(EmojiSuggester(writer.path), dataset.tests)]

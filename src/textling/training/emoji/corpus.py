@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -71,14 +71,17 @@ def count_emoji(samples: Iterable[Sample]) -> Counter[str]:
     return Counter(sample.emoji[0] for sample in samples if sample.emoji)
 
 
-def choose_words(sources: Sequence[Source], keywords: Mapping[str, float], size: int) -> list[str]:
+def choose_words(
+    sources: Sequence[Source], keywords: Mapping[str, float], size: int, barred: Container[str]
+) -> list[str]:
     """The vocabulary, commonest first. Words that point to an emoji get in ahead of others as rare.
 
-    A word seen once is left out: nothing can be learned of it, and it may be somebody's name.
+    A word of a single sample is left out, since nothing can be learned of it, and so are the `barred`.
     """
     counts = Counter(chain.from_iterable(s.words for source in sources if source.real for s in source.samples))
     merit = {word: counts[word] + _KEYWORD_MERIT * keywords.get(word, 0) for word in chain(counts, keywords)}
-    chosen = sorted((word for word in merit if merit[word] > 1), key=lambda word: -merit[word])[:size]
+    eligible = (word for word in merit if merit[word] > 1 and word not in barred)
+    chosen = sorted(eligible, key=lambda word: -merit[word])[:size]
     return sorted(chosen, key=lambda word: -counts[word])
 
 

@@ -9,6 +9,7 @@ from textling.evaluation.emoji_examples import DEV_SETS, Example, first_example,
 from textling.training.emoji.corpus import Source
 from textling.training.emoji.lexicon import Tags, keyword_strengths, read_tags, written_samples
 from textling.training.emoji.own_messages import prepare_messages
+from textling.training.emoji.samples import lone_words
 from textling.training.emoji.settings import DataSettings
 from textling.training.emoji.sources import NATURAL, augmenting_sources, public_sources, split_samples
 
@@ -23,6 +24,8 @@ class Dataset:
     tags: Tags = field(default_factory=dict)
     strengths: dict[str, dict[str, float]] = field(default_factory=dict)
     """See `keyword_strengths`."""
+    private_words: frozenset[str] = frozenset()
+    """Kept out of the vocabulary: a word that a user's messages hold once may be somebody's name."""
 
 
 def public_dataset(data: Path, settings: DataSettings, sentences: Sequence[Path]) -> Dataset:
@@ -50,7 +53,8 @@ def own_dataset(
     training, *held_out = prepare_messages(files, column, language)
     validation, test = ([example for message in part if (example := first_example(message))] for part in held_out)
     firsts, others = split_samples(training, settings)
-    return Dataset([Source(NATURAL, firsts + others), *_generated(sentences, settings)], validation, {"held out": test})
+    sources = [Source(NATURAL, firsts + others), *_generated(sentences, settings)]
+    return Dataset(sources, validation, {"held out": test}, private_words=lone_words(training))
 
 
 def _generated(sentences: Sequence[Path], settings: DataSettings) -> list[Source]:

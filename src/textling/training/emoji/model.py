@@ -51,7 +51,9 @@ def new_model(dataset: Dataset, data: DataSettings, settings: NetworkSettings) -
     if len(labels) < 2:
         raise TextlingError(f"The messages hold {len(labels)} emoji to choose from, and a model needs at least 2.")
     keywords = {word: max(strengths.values()) for word, strengths in dataset.strengths.items()}
-    vocabulary = Vocabulary(choose_words(dataset.sources, keywords, data.vocabulary), data.length)
+    vocabulary = Vocabulary(
+        choose_words(dataset.sources, keywords, data.vocabulary, dataset.private_words), data.length
+    )
     network = build_classifier(settings, len(vocabulary), data.length, len(labels))
     if settings.pretrained:
         words = word_vectors(settings.pretrained, vocabulary)
@@ -74,7 +76,8 @@ def restored_model(folder: ModelFolder, dataset: Dataset) -> Model:
     """The model of a folder, with the dataset's new words and emoji added after its own."""
     settings, length = NetworkSettings(**folder.settings["network"]), folder.settings["length"]
     old_words, table = folder.json("vocabulary.json"), folder.json("labels.json")
-    words = list(dict.fromkeys([*old_words, *choose_words(dataset.sources, {}, _MOST_NEW_WORDS)]))
+    new_words = choose_words(dataset.sources, {}, _MOST_NEW_WORDS, dataset.private_words)
+    words = list(dict.fromkeys([*old_words, *new_words]))
     chosen = count_emoji(chain.from_iterable(source.samples for source in dataset.sources))
     labels = list(dict.fromkeys([*(row[0] for row in table["emoji"]), *chosen]))
     prior = np.pad(table["prior"], (0, len(labels) - len(table["prior"])), constant_values=min(table["prior"]))

@@ -2,6 +2,7 @@
 
 import random
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -46,3 +47,13 @@ def message_samples(messages: Iterable[Message], rng: random.Random) -> Iterator
                 yield False, Sample(words + words_of(emoji[0]), emoji[1:])
             if shows_emoji:
                 words += words_of("".join(emoji))
+
+
+def lone_words(messages: Iterable[Message]) -> frozenset[str]:
+    """The words that occur only once. Samples cannot tell, since those of one message repeat its words."""
+    counts = Counter[str]()
+    for message in messages:
+        runs, tail = emoji_runs(message.text)
+        for text in (*(run.before for run in runs), tail):
+            counts.update(split_words(text))
+    return frozenset(word for word, count in counts.items() if count == 1)

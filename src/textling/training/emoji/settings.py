@@ -13,7 +13,7 @@ class DataSettings:
     length: int = 32
     """The words read, from the end of a message."""
     natural: list[str] = field(default_factory=list)
-    """The public files that were not collected by searching for emoji. Together they give the prior."""
+    """The public files that were not collected by searching for emoji, which give the prior; if none is there, all."""
     author_cap: int = 0
     """The most messages of one author that count as natural; 0 for all."""
     class_cap: int = 0

@@ -34,10 +34,11 @@ def public_sources(data: Path, settings: DataSettings) -> list[Source]:
     """The files of DATA/emoji/train, the natural ones pooled in front. Later emoji have priors of their own."""
     pools: dict[str, list[Sample]] = defaultdict(list, {NATURAL: []})
     files = data_files([data / "emoji" / "train"])
+    names = [path.name.partition(".")[0] for path in files]
+    natural = set(settings.natural).intersection(names) or set(names)
     with progress_bar("Reading messages", len(files)) as advance:
-        for path in files:
-            name = path.name.partition(".")[0]
-            name = NATURAL if name in settings.natural or not settings.natural else name
+        for path, name in zip(files, names, strict=True):
+            name = NATURAL if name in natural else name
             messages = list(read_messages([path]))
             usual, surplus = _cap_authors(messages, settings.author_cap if name == NATURAL else 0)
             for pool, part in ((name, usual), ("prolific authors", surplus)):
