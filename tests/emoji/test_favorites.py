@@ -3,6 +3,7 @@ import pickle
 import sqlite3
 import subprocess
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -123,3 +124,13 @@ for done in range(1000):
     done, message = subprocess.check_output([sys.executable, "-c", code, path], text=True).split(" ", 1)
     assert "disk has room" in message
     assert Favorites(path).most_common() == [("🍕", int(done))]
+
+
+def test_reopening_keeps_nothing_of_earlier_connections(path):
+    favorites = Favorites(path)
+    before = weakref.getweakrefcount(favorites._store)
+    for _ in range(5):
+        favorites.close()
+        favorites.record("🍕")
+    assert weakref.getweakrefcount(favorites._store) == before
+    assert [favorite.to_dict() for favorite in favorites.most_common()] == [{"emoji": "🍕", "uses": 5}]

@@ -216,6 +216,18 @@ def test_explain(suggester):
     assert json.loads(json.dumps(explanation.to_dict()))["suggestions"][place]["emoji"] == "🙏"
 
 
+def test_explain_gives_a_name_only_where_it_ranked_first(suggester):
+    assert suggester.explain("melting face").named == "🫠"
+    assert suggester.explain("melting face", max_version=13).named is None
+    assert suggester.explain("melting face" + " ," * 20).named is None
+
+
+def test_a_huge_s_leaves_favourites_no_say(suggester):
+    assert top(suggester, "so tired", favorites=favorites_of(["🦦"], 9), alpha=0.9, s=10**400) == top(
+        suggester, "so tired"
+    )
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -1,6 +1,5 @@
 """A person's emoji statistics."""
 
-import os
 import sqlite3
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple, Self
 from textling.emoji.store import Store
 from textling.errors import TextlingError, check_text
 from textling.text.emoji_forms import EMOJI, fold, plain_form, qualified_form
-from textling.text.paths import full_path
+from textling.text.paths import StrPath, full_path
 
 FADE = 0.96
 """What each choice leaves of the weight of those before it."""
@@ -21,6 +20,10 @@ class Favorite(NamedTuple):
 
     emoji: str
     uses: int
+
+    def to_dict(self) -> dict[str, Any]:
+        """The favourite as JSON-ready values."""
+        return self._asdict()
 
 
 class Use(NamedTuple):
@@ -54,7 +57,7 @@ class Favorites:
     _cached: tuple[object, History]
     """The latest history, with the store's revision when it was read."""
 
-    def __init__(self, path: str | os.PathLike[str] | None = None, user: str = "") -> None:
+    def __init__(self, path: StrPath | None = None, user: str = "") -> None:
         _check_user(user)
         path = None if path == ":memory:" else path
         self.__setstate__((Store(None if path is None else full_path(path, "A favourites file")), user))

@@ -35,6 +35,6 @@ def equation_one(counts: Vector, alpha: float, s: int) -> Vector:
 
     Read literally it gives zero to every emoji not yet used, so those count as a tenth of a use.
     """
-    exponent = alpha / (1 - alpha) * min(s, int(np.count_nonzero(counts))) / s
+    exponent = alpha / (1 - alpha) * min(1, int(np.count_nonzero(counts)) / s)
     floored = np.maximum(counts, _UNUSED_COUNT)
     return np.asarray(np.maximum((floored / floored.max()) ** exponent, _SMALLEST_WEIGHT))

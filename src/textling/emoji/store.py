@@ -33,6 +33,7 @@ class Store:
     """One connection, shared by threads, to a file or to memory."""
 
     _cursor: sqlite3.Cursor
+    _close_connection: Callable[[], object]
 
     def __init__(self, path: Path | None, contents: bytes | None = None) -> None:
         self.path = path
@@ -84,7 +85,7 @@ class Store:
 
     def _disconnect(self) -> None:
         if self.path and self._connection:
-            self._connection.close()
+            self._close_connection()
             self._connection = None
             self._changes += 1
 
@@ -113,7 +114,7 @@ class Store:
             connection.close()
             raise
         self._connection, self._cursor = connection, connection.cursor()
-        weakref.finalize(self, connection.close)
+        self._close_connection = weakref.finalize(self, connection.close)
         return connection
 
     def _is_empty(self, connection: sqlite3.Connection) -> bool:

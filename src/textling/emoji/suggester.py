@@ -1,6 +1,5 @@
 """Suggests emoji for what is being typed."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain, repeat
@@ -19,6 +18,7 @@ from textling.emoji.words import name_key, split_words
 from textling.errors import TextlingError, check_text
 from textling.runtime.folder import ModelFolder
 from textling.text.emoji_forms import Emoji, plain_form
+from textling.text.paths import StrPath
 
 Scores = NDArray[np.float32]
 
@@ -26,6 +26,8 @@ _BATCH_ROWS = 64
 _LONGEST_NAME = 12
 _MOST_PANELS = 64
 _NEVER = -1.0
+# An emoji that is asked for by name gets just over half of the probability, and so comes first.
+_NAMED_SHARE, _UNNAMED_SHARE = 0.51, 0.49
 # Sorting only the few dozen scores above a cutoff is quicker than partitioning them all.
 _CUTOFFS = [np.array(cutoff, np.float32) for cutoff in (0.006, 0.002, 0.0003, 0)]
 # Skips the Python-level constructor, which would take a fifth of a whole call.
@@ -42,7 +44,7 @@ class EmojiSuggester:
     '🍕'
     """
 
-    def __init__(self, model: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, model: StrPath | None = None) -> None:
         self._folder = folder = ModelFolder(model, "emoji")
         self._session = folder.session("model.onnx")
         self._vocabulary = Vocabulary(folder.json("vocabulary.json"), folder.settings["length"])
@@ -127,12 +129,12 @@ class EmojiSuggester:
         ids, words, mended = self._read(text)
         scores = self._run(ids, 1)[0] if words else self._prior.astype(np.float32)
         classes = [self._class_of.get(plain_form(suggestion.emoji) or "") for suggestion in suggestions]
-        named = self._named.get(name_key(words))
+        named = self._named.get(name_key(words)) if len(words) <= _LONGEST_NAME else None
         return EmojiExplanation(
             suggestions=tuple(suggestions),
             model_scores=tuple(UNKNOWN_PROBABILITY if index is None else float(scores[index]) for index in classes),
             words=tuple(mended or words[-self._vocabulary.length :]),
-            named=None if named is None else self._labels[named].emoji,
+            named=self._labels[named].emoji if named is not None and named in classes else None,
             guards=tuple(guard.name for guard in self._guards.applying(words + mended, scores)),
         )
 
@@ -190,8 +192,8 @@ class EmojiSuggester:
                     if emoji in guard.blocked:
                         scores[place] = _NEVER
             if len(words) <= _LONGEST_NAME and (named := self._named.get(name_key(words))) is not None:
-                scores *= 0.49
-                scores[named] = max(scores[named], 0) + 0.51
+                scores *= _UNNAMED_SHARE
+                scores[named] = max(scores[named], 0) + _NAMED_SHARE
         if panel.hidden is not None:
             scores[panel.hidden] = _NEVER
 

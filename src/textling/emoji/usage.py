@@ -12,7 +12,7 @@ from typing import Any
 from textling.emoji.results import EmojiSuggestion
 from textling.errors import TextlingError, check_text
 from textling.text.emoji_forms import EMOJI
-from textling.text.paths import full_path
+from textling.text.paths import StrPath, full_path
 
 FORMAT_VERSION = 1
 LINE_START = '{"textling_usage":'
@@ -76,7 +76,7 @@ class UsageLog:
         experiment: Settles each user's variant; None puts everyone in one.
     """
 
-    def __init__(self, path: str | os.PathLike[str], experiment: Experiment | None = None) -> None:
+    def __init__(self, path: StrPath, experiment: Experiment | None = None) -> None:
         if not isinstance(experiment, Experiment | None):
             raise TextlingError(f"experiment must be an Experiment, not a {type(experiment).__name__}.")
         self.path = full_path(path, "A usage log")

@@ -41,7 +41,7 @@ def favorites(
         for emoji in record or ():
             history.record(emoji)
         if as_json:
-            print_json(history.users() if users else [favorite._asdict() for favorite in history.most_common()])
+            print_json(history.users() if users else [favorite.to_dict() for favorite in history.most_common()])
         else:
             for line in history.users() if users else [f"{emoji}\t{uses}" for emoji, uses in history.most_common()]:
                 print(line)

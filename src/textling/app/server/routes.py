@@ -132,7 +132,7 @@ def add_favorite_routes(app: FastAPI, service: Service) -> None:
     @app.get("/v1/favorites", tags=["Favourites"], response_model=schemas.FavoritesAnswer)
     async def list_favourites(user: User) -> Response:
         """Every emoji that a user has chosen, and how often."""
-        return await _answer(lambda: {"favorites": [one._asdict() for one in service.favorites_of(user).most_common()]})
+        return await _answer(lambda: {"favorites": [one.to_dict() for one in service.favorites_of(user).most_common()]})
 
     @app.delete("/v1/favorites", tags=["Favourites"], status_code=204)
     async def forget_favourites(user: User) -> Response:
