@@ -83,6 +83,15 @@ def test_recipe_mistakes_are_named(tmp_path, setting, cause):
         load_recipe("emoji", tmp_path / "mine.toml").section("schedule", Schedule)
 
 
+@pytest.mark.parametrize(
+    ("content", "cause"), [("schedule = 3", "schedule is a table"), ("base = '../{folder}/mine.toml'", "its own base")]
+)
+def test_a_recipe_of_the_wrong_shape_is_refused(tmp_path, content, cause):
+    (tmp_path / "mine.toml").write_text(content.format(folder=tmp_path.name))
+    with pytest.raises(TextlingError, match=cause):
+        load_recipe("emoji", tmp_path / "mine.toml").section("schedule", Schedule)
+
+
 def test_groups_stay_on_one_side():
     training, held = split_by_group(range(1000), lambda n: n % 50, share=0.1)
     assert (len(training), len(held)) == (900, 100)

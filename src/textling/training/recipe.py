@@ -30,6 +30,8 @@ class Recipe:
         """This recipe with some settings replaced, by table. Those that are None stay as they were."""
         tables = dict(self.tables)
         for table, values in changes.items():
+            if not isinstance(tables.get(table, {}), dict):
+                raise TextlingError(f"{self.path}: {table} is a table. Write [{table}], with its settings below it.")
             tables[table] = tables.get(table, {}) | {name: value for name, value in values.items() if value is not None}
         return Recipe(self.path, tables)
 
@@ -55,12 +57,12 @@ def load_recipe(feature: str, name: str | Path, _derived: tuple[Path, ...] = ())
     if not path.is_file():
         names = ", ".join(sorted(recipe.stem for recipe in (RECIPES / feature).glob("*.toml")))
         raise TextlingError(f"There is no {feature} recipe {str(name)!r}. Give a .toml file or one of: {names}.")
-    if path in _derived:
+    if path.resolve() in _derived:
         raise TextlingError(f"{path} is its own base. Remove or change its `base`.")
     tables = read_toml(path)
     if base := tables.pop("base", None):
         base = path.parent / base if str(base).endswith(".toml") else base
-        inherited = load_recipe(feature, base, (*_derived, path)).tables
+        inherited = load_recipe(feature, base, (*_derived, path.resolve())).tables
         for key, value in tables.items():
             inherited[key] = inherited.get(key, {}) | value if isinstance(value, dict) else value
         tables = inherited
