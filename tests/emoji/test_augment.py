@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from textling.app.cli import main
 from textling.evaluation.emoji_examples import read_examples
 from textling.evaluation.language_model import Completion
-from textling.training.augment.replies import reply_items
+from textling.training.augment.completions import completion_items
 from textling.training.augment.safety import is_unsafe
 from textling.training.augment.sentences import mentions
 from textling.training.augment.tags import read_tags
@@ -224,7 +224,7 @@ def test_augmenting_imports_no_pytorch():
 
 
 def test_a_reply_that_was_cut_short_loses_its_last_item():
-    assert reply_items(Completion("river, otter, playf", cut_short=True), ",") == ["river", "otter"]
+    assert completion_items(Completion("river, otter, playf", cut_short=True), ",") == ["river", "otter"]
 
 
 def test_a_tag_may_be_inflected():
@@ -235,7 +235,7 @@ def test_a_tag_may_be_inflected():
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.text(st.sampled_from('ab1. \n\r\u2028,:"-*🦦')), st.booleans())
 def test_items_are_single_trimmed_lines(text, cut_short):
-    for item in reply_items(Completion(text, cut_short), ","):
+    for item in completion_items(Completion(text, cut_short), ","):
         assert item.splitlines() == [item.strip()] and not {",", "🦦"} & set(item)
 
 

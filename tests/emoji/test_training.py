@@ -12,7 +12,7 @@ from textling.evaluation.emoji_examples import Message, read_examples
 from textling.runtime.folder import ModelFolder
 from textling.training.emoji.build import Run, train_on_messages, train_on_public_data
 from textling.training.emoji.dataset import own_dataset
-from textling.training.emoji.model import new_model, restored_model
+from textling.training.emoji.model import restored_model, untrained_model
 from textling.training.emoji.own_messages import prepare_messages, strip_contacts
 from textling.training.emoji.settings import DataSettings, NetworkSettings
 from textling.training.emoji.sources import public_sources
@@ -83,7 +83,7 @@ def test_a_name_written_once_stays_out_of_the_vocabulary_however_many_emoji_foll
     names = [f"mr{first}{second}" for first in "abcdefgh" for second in "abcdefghij"]
     path = write_lines(tmp_path / "messages.txt", [f"thanks {name} 😂🙏 goodbye 👋" for name in names])
     dataset = own_dataset([path], DataSettings(), [], column="text", language=None)
-    fresh = new_model(dataset, DataSettings(), NetworkSettings())
+    fresh = untrained_model(dataset, DataSettings(), NetworkSettings())
     for model in (fresh, restored_model(ModelFolder(RELEASED, "emoji"), dataset)):
         assert {"thanks", "goodbye", *names}.intersection(model.vocabulary.words) == {"thanks", "goodbye"}
 
@@ -114,6 +114,12 @@ def test_the_default_recipe_runs_on_a_data_folder(tmp_path):
     suggester = EmojiSuggester(tmp_path / "model")
     assert len(suggester.emoji) > 1900
     assert "🦒" in [suggestion.emoji for suggestion in suggester.suggest("longneck", 5)]
+
+
+def test_a_misspelt_table_of_a_recipe_is_refused(tmp_path):
+    recipe = write_lines(tmp_path / "mine.toml", ["base = 'own'", "[shedule]", "epochs = 1"])
+    with pytest.raises(TextlingError, match=r"no \[shedule\]. It takes data, network, schedule"):
+        train_on_messages([], Run(tmp_path / "model", str(recipe)))
 
 
 def test_too_few_messages_are_counted(tmp_path):

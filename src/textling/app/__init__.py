@@ -1,1 +1,1 @@
-"""The command line, the server and batch jobs."""
+"""The command line, the server, batch jobs and export for devices."""

@@ -27,7 +27,7 @@ class Example(NamedTuple):
     emoji: str
 
 
-class Run(NamedTuple):
+class EmojiRun(NamedTuple):
     """Emoji written side by side, in plain form and without repeats, and the text since the run before."""
 
     before: str
@@ -48,15 +48,15 @@ def read_messages(paths: Iterable[StrPath], column: str = "text") -> Iterator[Me
             yield Message(text, None if author is None else str(author))
 
 
-def emoji_runs(text: str) -> tuple[list[Run], str]:
+def emoji_runs(text: str) -> tuple[list[EmojiRun], str]:
     """A message's runs of emoji, and the text after the last."""
-    runs: list[Run] = []
+    runs: list[EmojiRun] = []
     end = 0
     for match in EMOJI.finditer(text):
         if emoji := plain_form(match[0]):
             before, end = text[end : match.start()], match.end()
             if not runs or before.strip(_BETWEEN_EMOJI):
-                runs.append(Run(before, []))
+                runs.append(EmojiRun(before, []))
             if emoji not in runs[-1].emoji:
                 runs[-1].emoji.append(emoji)
     return runs, text[end:]

@@ -17,6 +17,7 @@ ALPHAS = (0.1, 0.3, 0.5, 0.7, 0.9)
 BASELINE = "baseline"
 
 _HITS, _F1 = ["Hit@1", "Hit@24"], ["Top-1 macro F1", "Top-3 macro F1"]
+_HABIT_ALONE = "favourites, ignoring the text"
 _TIMED = 2000
 _SCORE_BANDS = (0, 0.1, 0.2, 0.3, 0.5, 1)
 
@@ -121,16 +122,18 @@ def rarest_table(
 def favorites_table(models: Sequence[Candidate], timelines: Sequence[Sequence[Example]]) -> Table:
     """Replays each person's messages: suggest, then record the emoji that they chose."""
     examples = list(chain.from_iterable(timelines))
-    methods = {f"equation 1, alpha {alpha}": alpha for alpha in ALPHAS} | {"default reranker": None}
+    methods = (
+        {_HABIT_ALONE: None} | {f"equation 1, alpha {alpha}": alpha for alpha in ALPHAS} | {"default reranker": None}
+    )
     rows: list[list[Cell]] = []
     for model in models:
-        ranked: dict[str, list[Ranking]] = {"no favourites": model.rank(examples), "favourites, ignoring the text": []}
+        ranked: dict[str, list[Ranking]] = {"no favourites": model.rank(examples)}
         for timeline in timelines:
             with Favorites() as favorites:
                 for text, chosen in timeline:
-                    calls = [("favourites, ignoring the text", "", None), *((m, text, a) for m, a in methods.items())]
-                    for method, shown, alpha in calls:
-                        panel = model.suggester.suggest(shown, PANEL, favorites, alpha=alpha)
+                    for method, alpha in methods.items():
+                        typed = "" if method == _HABIT_ALONE else text
+                        panel = model.suggester.suggest(typed, PANEL, favorites, alpha=alpha)
                         ranked.setdefault(method, []).append([emoji for emoji, _ in panel])
                     favorites.record(chosen)
         rows += [[model.name, method, *hit_rates(examples, panels)] for method, panels in ranked.items()]

@@ -1,1 +1,1 @@
-"""What all features share: reading files, emoji forms, languages and scripts."""
+"""What all features share: reading files, emoji forms, locales and offsets."""

@@ -46,7 +46,6 @@ def train_emoji(
     if data:
         scores = train_on_public_data(data, run)
     else:
-        from_scratch = from_scratch or bool(classes and not base)
         scores = train_on_messages(files or [], run, base, from_scratch=from_scratch, column=column, language=language)
     show_tables(scores, as_json)
     typer.echo(f"Wrote {output}. Try it: textling emoji --model {output} MESSAGE", err=True)

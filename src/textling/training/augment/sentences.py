@@ -13,7 +13,7 @@ from textling.text.emoji_forms import catalogue, fold
 from textling.text.files import read_records
 from textling.text.progress import progress_bar
 from textling.training.augment.appending import append_lines
-from textling.training.augment.replies import reply_items
+from textling.training.augment.completions import completion_items
 from textling.training.augment.safety import is_unsafe
 from textling.training.splits import text_key
 
@@ -83,7 +83,7 @@ def write_sentences(
         replies = model.complete(prompts, max_tokens=max_tokens, temperature=1.0)
         with progress_bar(f"Sentences, round {turn + 1}", len(short)) as advance:
             for pair, reply in zip(short, replies, strict=True):
-                for text in reply_items(reply):
+                for text in completion_items(reply):
                     if file.counts[pair] < count:
                         tally[file.offer(text, *pair)] += 1
                 advance()

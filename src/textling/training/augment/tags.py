@@ -12,7 +12,7 @@ from textling.text.emoji_forms import EMOJI, catalogue, fold, plain_form
 from textling.text.files import read_lines
 from textling.text.progress import progress_bar
 from textling.training.augment.appending import append_lines
-from textling.training.augment.replies import reply_items
+from textling.training.augment.completions import completion_items
 from textling.training.augment.safety import is_unsafe
 
 _HEADER = [
@@ -71,5 +71,5 @@ def write_tags(model: LanguageModel, emoji: Sequence[str], path: Path, count: in
 
 
 def _tags_in(reply: Completion) -> list[str]:
-    items = (item.lower().strip(".!()").removeprefix("and ") for item in reply_items(reply, ",;"))
+    items = (item.lower().strip(".!()").removeprefix("and ") for item in completion_items(reply, ",;"))
     return [item for item in dict.fromkeys(items) if _TAG.fullmatch(item)]

@@ -4,9 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from textling.errors import TextlingError
+from textling.training.emoji.embedding import word_embedding
 from textling.training.emoji.settings import NetworkSettings
-
-_EMBEDDING_STD = 0.3
 
 
 class LstmEncoder(nn.Module):
@@ -18,8 +17,7 @@ class LstmEncoder(nn.Module):
             raise TextlingError("An LSTM needs at least 1 layer.")
         inputs = [settings.embedding] + [2 * settings.width] * settings.layers
         self.size = sum(inputs)
-        self.embedding = nn.Embedding(words, settings.embedding)
-        nn.init.normal_(self.embedding.weight, std=_EMBEDDING_STD)
+        self.embedding = word_embedding(words, settings.embedding)
         self.layers = nn.ModuleList(
             nn.LSTM(size, settings.width, batch_first=True, bidirectional=True) for size in inputs[:-1]
         )

@@ -25,7 +25,7 @@ from textling.training.emoji.dataset import Dataset, own_dataset, public_dataset
 from textling.training.emoji.guard_rules import guard_rules
 from textling.training.emoji.integer_graph import IntegerClassifier
 from textling.training.emoji.keywords import KeywordTable, keyword_shares
-from textling.training.emoji.model import known_share, new_model, restored_model
+from textling.training.emoji.model import known_share, restored_model, untrained_model
 from textling.training.emoji.networks import ConvolutionEncoder
 from textling.training.emoji.settings import DataSettings, NetworkSettings, OutputSettings
 from textling.training.emoji.stages import run_stages
@@ -36,6 +36,7 @@ from textling.training.recipe import Recipe, load_recipe
 # Below this share of known words, messages are in another language than the bundled model's.
 _SAME_LANGUAGE = 0.7
 _CHECKED_ROWS = 48
+_TABLES = ("data", "network", "schedule", "distil", "settle", "output", "card")
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,12 @@ class Run:
 
     def load_recipe(self, default: str) -> Recipe:
         """The recipe to follow."""
-        return load_recipe("emoji", self.recipe or default).changed(self.changes)
+        recipe = load_recipe("emoji", self.recipe or default)
+        if unknown := recipe.tables.keys() - _TABLES:
+            raise TextlingError(
+                f"{recipe.path}: an emoji recipe has no [{min(unknown)}]. It takes {', '.join(_TABLES)}."
+            )
+        return recipe.changed(self.changes)
 
 
 def train_on_public_data(data: Path, run: Run) -> list[Table]:
@@ -79,13 +85,15 @@ def train_on_messages(
 ) -> list[Table]:
     """Build a model from a user's messages, and return its scores on those held out.
 
-    It fine-tunes `base`, or else the bundled model, unless `from_scratch` or a named recipe asks for a new network
-    or the messages are in another language.
+    It fine-tunes `base`, or else the bundled model, unless `from_scratch`, a class count or a named recipe asks for a
+    new network, or the messages are in another language.
     """
     export.work_folder(run.output)
-    if base and (from_scratch or run.changes.get("data", {}).get("classes")):
+    from_scratch = from_scratch or bool(run.changes.get("data", {}).get("classes"))
+    if base and from_scratch:
         raise TextlingError("A base model keeps its network and emoji, so leave out --from-scratch and --classes.")
-    start = ModelFolder(base, "emoji") if base or not (from_scratch or run.recipe not in (None, "fine-tune")) else None
+    fine_tunes = base or (not from_scratch and run.recipe in (None, "fine-tune"))
+    start = ModelFolder(base, "emoji") if fine_tunes else None
     reading = run.load_recipe("own").section("data", DataSettings)
     dataset = own_dataset(files, reading, run.sentences, column=column, language=language)
     if start and not base and (share := known_share(start, dataset)) < _SAME_LANGUAGE:
@@ -104,7 +112,7 @@ def build(dataset: Dataset, recipe: Recipe, card: Card, run: Run, start: ModelFo
     if start:
         model = restored_model(start, dataset)
     else:
-        model = new_model(dataset, data, recipe.section("network", NetworkSettings))
+        model = untrained_model(dataset, data, recipe.section("network", NetworkSettings))
     corpus = build_corpus(dataset.sources, model.vocabulary, model.labels)
     prior = run_stages(model, corpus, dataset, recipe, export.work_folder(run.output), start.files if start else None)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from textling.errors import TextlingError
 from textling.evaluation.emoji_examples import DEV_SETS, Example, first_example, read_examples, read_messages
 from textling.training.emoji.corpus import Source
-from textling.training.emoji.lexicon import Tags, keyword_strengths, read_tags, written_samples
+from textling.training.emoji.lexicon import Tags, keyword_strengths, public_tags, written_samples
 from textling.training.emoji.own_messages import prepare_messages
 from textling.training.emoji.samples import lone_words
 from textling.training.emoji.settings import DataSettings
@@ -36,7 +36,7 @@ def public_dataset(data: Path, settings: DataSettings, sentences: Sequence[Path]
     sources = public_sources(data, settings)
     if not settings.augment:
         return Dataset(sources + _generated(sentences, settings), tests[NATURAL], tests)
-    tags, written = read_tags(data), written_samples()
+    tags, written = public_tags(data), written_samples()
     sources += augmenting_sources(sources, tags, written) + _generated(sentences, settings)
     return Dataset(sources, tests[NATURAL], tests, tags, keyword_strengths(tags, written))
 

@@ -25,8 +25,8 @@ _SHORT_OF_DATA = 150
 _MINED_PER_EMOJI = 12
 
 
-def read_tags(data: Path | None) -> Tags:
-    """Each emoji's name and aliases, and the keyword lists of the public data folder if there is one."""
+def public_tags(data: Path) -> Tags:
+    """Each emoji's name and aliases, and the keyword lists of the public data folder."""
     from emoji import EMOJI_DATA
 
     tags: Tags = defaultdict(lambda: defaultdict(float))
@@ -40,8 +40,8 @@ def read_tags(data: Path | None) -> Tags:
         add(entry.emoji, entry.name, _NAME_TRUST)
         for alias in EMOJI_DATA[entry.emoji].get("alias", []):
             add(entry.emoji, alias, 0.5)
-    for name, trust in _KEYWORD_FILES.items() if data else ():
-        for record in read_records(Path(data or "") / "emoji" / "extra" / f"{name}.jsonl.gz", ["emoji", "keywords"]):
+    for name, trust in _KEYWORD_FILES.items():
+        for record in read_records(data / "emoji" / "extra" / f"{name}.jsonl.gz", ["emoji", "keywords"]):
             for keyword in record["keywords"]:
                 # Flags list their country's two-letter code, which is mostly some other word.
                 if len(keyword) > 2 or not keyword.isalpha():

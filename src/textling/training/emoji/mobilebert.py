@@ -8,11 +8,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from textling.errors import TextlingError
+from textling.training.emoji.embedding import word_embedding
 from textling.training.emoji.settings import NetworkSettings
 
 HEADS = 4
 FEED_FORWARDS = 4
-_EMBEDDING_STD = 0.3
 
 
 class NoNorm(nn.Module):
@@ -80,8 +80,7 @@ class MobileBertEncoder(nn.Module):
         if settings.layers < 1 or settings.width % HEADS:
             raise TextlingError(f"MobileBERT needs at least 1 layer, and a width that is a multiple of {HEADS}.")
         self.size = settings.output
-        self.embedding = nn.Embedding(words, settings.embedding)
-        nn.init.normal_(self.embedding.weight, std=_EMBEDDING_STD)
+        self.embedding = word_embedding(words, settings.embedding)
         self.trigram = nn.Linear(3 * settings.embedding, self.size)
         self.position = nn.Parameter(0.02 * torch.randn(length + 1, self.size))
         self.norm = NoNorm(self.size)

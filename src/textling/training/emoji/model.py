@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -16,8 +15,9 @@ from textling.runtime.folder import ModelFolder
 from textling.text.emoji_forms import all_emoji
 from textling.training.emoji.corpus import choose_words, count_emoji
 from textling.training.emoji.dataset import Dataset
+from textling.training.emoji.embedding import EMBEDDING_STD
 from textling.training.emoji.keywords import KeywordTable
-from textling.training.emoji.networks import EMBEDDING_SCALE, EmojiClassifier, build_classifier
+from textling.training.emoji.networks import EmojiClassifier, build_classifier
 from textling.training.emoji.settings import DataSettings, NetworkSettings
 from textling.training.emoji.vectors import NamedLabels, label_vectors, reduced, word_vectors
 from textling.training.graph import restore_weights
@@ -38,8 +38,8 @@ class Model:
     inherited_keywords: sparse.csr_array | None = None
 
 
-def new_model(dataset: Dataset, data: DataSettings, settings: NetworkSettings) -> Model:
-    """An untrained model, with the words and emoji of `dataset`."""
+def untrained_model(dataset: Dataset, data: DataSettings, settings: NetworkSettings) -> Model:
+    """A model with the words and emoji of `dataset`."""
     if data.classes:
         counts = count_emoji(chain.from_iterable(source.samples for source in dataset.sources if source.real))
         # Popularity among natural messages decides, since the other sources were searched for certain emoji.
@@ -57,7 +57,7 @@ def new_model(dataset: Dataset, data: DataSettings, settings: NetworkSettings) -
     network = build_classifier(settings, len(vocabulary), data.length, len(labels))
     if settings.pretrained:
         words = word_vectors(settings.pretrained, vocabulary)
-        network.embedding.weight.data.copy_(EMBEDDING_SCALE * reduced(words, network.embedding.embedding_dim))
+        network.embedding.weight.data.copy_(EMBEDDING_STD * reduced(words, network.embedding.embedding_dim))
         if dataset.tags:
             meanings = reduced(label_vectors(labels, dataset.tags, vocabulary, words), _LABEL_MEANING_SIZE)
             named = NamedLabels(meanings, network.output.in_features)
@@ -88,7 +88,7 @@ def restored_model(folder: ModelFolder, dataset: Dataset) -> Model:
         network.keywords = KeywordTable(
             torch.zeros(len(vocabulary), width), torch.zeros(len(vocabulary), width), length
         )
-    path: Path = folder.file("model.onnx")
+    path = folder.file("model.onnx")
     if missing := set(restore_weights(network, path)) - {"keywords.reach"}:
         raise TextlingError(f"{path} cannot be fine-tuned, as it lacks {min(missing)}. Train with --from-scratch.")
     old = len(table["prior"])

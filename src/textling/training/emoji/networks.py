@@ -14,24 +14,26 @@ from torch.nn import functional
 
 from textling.errors import TextlingError
 from textling.training.emoji.baselines import Intercept, KeywordEncoder, LstmEncoder
+from textling.training.emoji.embedding import word_embedding
 from textling.training.emoji.mobilebert import MobileBertEncoder
 from textling.training.emoji.settings import NetworkSettings
 
-EMBEDDING_SCALE = 0.3
 _WINDOW = 3
 
 
 class ConvolutionEncoder(nn.Module):
-    """Embeddings, one convolution that knows each word's distance from the end, and pooling."""
+    """Embeddings, one convolution that knows each word's distance from the end, and pooling.
+
+    `integer_graph` writes `forward` a second time, in 8 bits; change the two together.
+    """
 
     def __init__(self, settings: NetworkSettings, words: int, length: int) -> None:
         super().__init__()
         self.size = settings.output
-        self.embedding = nn.Embedding(words, settings.embedding)
-        nn.init.normal_(self.embedding.weight, std=EMBEDDING_SCALE)
+        self.embedding = word_embedding(words, settings.embedding)
         # A word's row is touched only by the steps that hold the word.
         self.embedding.weight.rate_scale = 3.0  # type: ignore[attr-defined]
-        # A matrix product over shifted copies runs faster on short texts than the runtime's convolution.
+        # In float, a product over shifted copies runs faster on short texts than the runtime's convolution.
         self.convolution = nn.Linear(_WINDOW * settings.embedding, settings.width, bias=False)
         self.position = nn.Parameter(torch.zeros(length + 1, settings.width))
         self.dropout = nn.Dropout(settings.dropout)

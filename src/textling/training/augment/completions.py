@@ -17,10 +17,10 @@ _ABOUT_THE_TASK = re.compile(
 )
 
 
-def reply_items(completion: Completion, separators: str = "") -> list[str]:
+def completion_items(completion: Completion, separators: str = "") -> list[str]:
     """Its lines, split again at `separators`, without list marks, quotes, emoji, headings and refusals.
 
-    >>> reply_items(Completion('Sure:\\n1. "Saw an otter" 🦦\\n2. The otter wa', cut_short=True))
+    >>> completion_items(Completion('Sure:\\n1. "Saw an otter" 🦦\\n2. The otter wa', cut_short=True))
     ['Saw an otter']
     """
     pieces: list[str] = []
