@@ -22,7 +22,10 @@ def test_links_lead_somewhere(page):
     assert broken == []
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/emoji.md", "docs/links.md", "docs/dates.md", "docs/replies.md"])
+@pytest.mark.parametrize(
+    "name",
+    ["README.md", "docs/emoji.md", "docs/live-experiments.md", "docs/links.md", "docs/dates.md", "docs/replies.md"],
+)
 def test_python_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("replies.txt").write_text("We open at nine.\nSorry about that!\n", encoding="utf-8")
