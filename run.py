@@ -17,9 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-EXTRA_OF = {"--test": "dev", "serve": "serve", "batch": "batch"} | dict.fromkeys(
-    ["train", "eval", "augment", "export"], "train"
-)
+EXTRA_OF = {"--test": "dev", "serve": "serve", "batch": "batch"} | dict.fromkeys(["train", "eval", "augment"], "train")
 
 
 def install(extra: str) -> None:

@@ -86,6 +86,11 @@ class Replies(Sequence[Reply]):
     def __len__(self) -> int:
         return len(self.replies)
 
+    @property
+    def reason(self) -> str | None:
+        """`declined` in words. A reason added to guards.json has only its name."""
+        return self.declined and REASONS.get(self.declined, self.declined)
+
     def to_dict(self) -> dict[str, Any]:
         """The fields as JSON-ready values."""
         return {"replies": [reply.to_dict() for reply in self.replies], "declined": self.declined}

@@ -55,10 +55,9 @@ def chat(replies: RepliesOption = None, emoji: EmojiOption = True, model: ModelO
 
 
 def _answer(suggested: "Replies", said: Container[str]) -> str:
-    from textling.reply.results import REASONS
 
     if suggested.declined:
-        return f"(No reply: {REASONS.get(suggested.declined, suggested.declined)}.)"
+        return f"(No reply: {suggested.reason}.)"
     return next((str(reply) for reply in suggested if str(reply) not in said), str(suggested[0]))
 
 

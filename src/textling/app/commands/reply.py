@@ -50,10 +50,9 @@ def reply(
 
 def show_replies(replies: "Replies") -> None:
     """Print a reply a line. In a pipe, the reason for having none goes to standard error."""
-    from textling.reply.results import REASONS
 
     if replies.declined:
-        note = printable(f"No reply suggested: {REASONS.get(replies.declined, replies.declined)}.")
+        note = printable(f"No reply suggested: {replies.reason}.")
         if in_terminal():
             terminal().print(note, style="dim")
         else:

@@ -12,7 +12,6 @@ from textling.app.server.responses import json_response
 from textling.app.server.service import Service
 from textling.links import Link
 from textling.reply import Emotion, Replies
-from textling.reply.results import REASONS
 
 _LONG_TEXT = 2000
 
@@ -146,7 +145,7 @@ def _is_long(body: schemas.HtmlRequest) -> bool:
 
 
 def _replies(replies: Replies) -> dict[str, Any]:
-    return replies.to_dict() | {"reason": REASONS.get(replies.declined or "", replies.declined)}
+    return replies.to_dict() | {"reason": replies.reason}
 
 
 def _links(links: list[Link]) -> dict[str, Any]:
