@@ -32,6 +32,17 @@ ENTITIES = [
     ("the kennel number is ", "020 7946 0123", "", "phone"),
     ("our campsite number is ", "(707) 555-0113", " if you need us", "phone"),
     ("the golf club number is ", "0161 496 0155", "", "phone"),
+    ("the farrier number is ", "07700 900456", "", "phone"),
+    ("the chimney sweep number is ", "020 7946 0777", "", "phone"),
+    ("my upholsterer number is ", "415-555-0177", " if you want it", "phone"),
+    ("the beekeeper number is ", "(503) 555-0121", "", "phone"),
+    ("there was a note saying ", "646-555-0190", "", "phone"),
+    ("the sign in the window reads ", "0113 496 0321", "", "phone"),
+    ("Post it to ", "Room 12, 80 Cannon Street, London", " please", "address"),
+    ("We are at ", "No. 31 Harbour Road", " until six", "address"),
+    ("The flat is at ", "1400 Willow Creek Way", ". 2 bedrooms and a yard", "address"),
+    ("It is at ", "612 Orchard Drive", ".The rent is low", "address"),
+    ("The ground is at ", "900 Stadium Boulevard", ". Rovers Vs United starts soon", "address"),
     ("Quiz night Fri 20th June, ", "7 Tanner Lane", ", all welcome", "address"),
     ("el número del fontanero es ", "655 12 34 56", "", "phone"),
     ("just dial ", "1-800-BALLOON", " and ask", "phone"),
@@ -52,12 +63,38 @@ PLAIN = [
     "订单号：13812345678",
     "we won 3-1 and it cost $1,250.00 for 12 people on 16.08.2025",
     "it's a 20 minute drive",
+    "the shipping number is 415-555-0163",
+    "Your annuity number is 2125550148",
     "we drew 2-2, Room 118 Building C",
     "@USAirways US 1904",
     "the timestamp was 1731234987",
     "call 1-800-ASK",
     "no digits on this street",
     "",
+]
+ORDINARY_TALK = [
+    "We toured a 600 year old town yesterday",
+    "Her temperature went up to 39 ° C overnight.",
+    "It gets to 105 degrees Fahrenheit in August.",
+    "They want 9200 yuan per square meter.",
+    "The summit is 4300 meters above the sea.",
+    "Let's have lunch at 11 o'clock.",
+    "Does 8 p. m. suit you?",
+    "We open between 9 a. m. and 5 p. m., six days a week.",
+    "Please bring some towels to Room 427.",
+    "This is Mrs. Hale in Room 1608.",
+    "The interview is in Suite 305.",
+    "You can pay at counter 6.",
+    "Go to Window No. 3, please.",
+    "Put me through to Extension 274.",
+    "Take Bus No. 46 and get off at the zoo.",
+    "Is Train No. 318 on time?",
+    "You need the route No. 7.",
+    "I studied there for the 2014 Oxford exams.",
+    "It was founded in 530 B. C. at Syracuse.",
+    "The lift can hold 45 at most.",
+    "he is in my kitchen 24/7",
+    "no luck parking on 9th Ave",
 ]
 TEXTS = ["".join(entity[:3]) for entity in ENTITIES] + PLAIN
 
@@ -75,7 +112,7 @@ def test_finds_and_classifies_exactly(model, before, entity, after, kind):
     assert model.classify(text, link.start, link.end, US).type == kind
 
 
-@pytest.mark.parametrize("text", PLAIN)
+@pytest.mark.parametrize("text", PLAIN + ORDINARY_TALK)
 def test_leaves_references_and_ordinary_numbers_alone(model, text):
     assert model.find(text, US) == []
 

@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 from random import Random
@@ -7,10 +8,11 @@ import pytest
 from textling.errors import TextlingError
 from textling.evaluation.links import evaluate_links, matches, score_finders
 from textling.evaluation.links_data import Message, Span, read_messages
+from textling.training.links.addresses import vary
 from textling.training.links.grammar import Grammar, parse, parse_rules
 from textling.training.links.held_out import held_out_messages
 from textling.training.links.own_data import OwnData
-from textling.training.links.pieces import Pieces
+from textling.training.links.pieces import Pieces, read_pieces
 from textling.training.links.synthesis import Synthesizer
 from textling.training.recipe import RECIPES
 
@@ -43,7 +45,7 @@ def test_a_broken_template_is_named(template):
 def test_every_rule_of_every_language_expands():
     synthesizer, rng = Synthesizer(PHRASES, Pieces(), {"part": lambda _: "AB-12"}), Random(0)
     for code, grammar in synthesizer.grammars.items():
-        for rule in ["message", "own_message", "clause", "number"] * 100:
+        for rule in ["message", "own_message", "clause", "number", "number_talk"] * 100:
             assert not re.search(r"[][{}]", synthesizer.unmark(grammar.say(rule, rng), code).text)
 
 
@@ -55,6 +57,26 @@ def test_synthetic_spans_lie_on_their_entities():
     assert all(
         sorted(text.upper()) == sorted("AB-CD") if kind == "part" else re.search(r"\d", text) for kind, text in entities
     )
+
+
+@pytest.mark.parametrize("part", ["Room 215", "Shop No. 4", "2nd Floor", "Unit 7B", "5th Avenue"])
+def test_an_address_is_never_cut_down_to_a_part_that_leads_nowhere(part):
+    rng = Random(0)
+    forms = {vary(f"{part}, 18 Mill Road, Leeds", rng, {}) for _ in range(300)}
+    assert f"{part}, 18 Mill Road" in forms
+    assert all("mill road" in form.lower() for form in forms)
+
+
+def test_chat_that_may_hold_an_entity_is_not_taught_as_having_none(tmp_path):
+    plain = ["it is 31 degrees", "a 2 hour drive", "we won 3-1", "I am 40", "turn 5 of the talk"]
+    doubtful = ["ring 555 0142", "at 12 elm st", "see 221B Baker Street", "90 Lake View Drive", "Reno, NV 89501"]
+    (tmp_path / "links" / "pieces").mkdir(parents=True)
+    streets = ({"text": f"1 {name} Road", "country": "GB", "lang": "en"} for name in ("Mill", "Oak", "Elm", "Ash"))
+    rows = "".join(json.dumps(row) + "\n" for row in streets)
+    for name in ("addresses", "phones", "names", "contexts"):
+        (tmp_path / "links" / "pieces" / f"{name}.jsonl.gz").write_bytes(gzip.compress(rows.encode()))
+    write_rows(tmp_path / "chat.jsonl", {"turns": plain + doubtful})
+    assert read_pieces(tmp_path, ["chat.jsonl"]).chat_with_digits == plain
 
 
 def test_held_out_messages_use_only_held_out_addresses():

@@ -12,6 +12,14 @@ _POSTCODE = re.compile(
 _REGION = re.compile(r"^(?:.{2,3}[都道府県省]|北京市?|город Москва, |\S+[시도] |(?:서울|경기|부산|대구|인천) )")
 _JAPANESE_BLOCK = re.compile(r"(\d+|[一二三四五六七八九])丁目(\d+)(?:番地?|-)(\d+)号?")
 _THAI_TAIL = re.compile(r" (?:จ\.|อ\.|เขต|กรุงเทพ).*")
+# The words for a part of a building or of an estate.
+_PREMISES = re.compile(
+    r"\b(?:room|flat|apt|apartment|suite|ste|unit|shop|store|space|booth|stall|kiosk|counter|office|sco|scf|ward|gate"
+    r"|floor|level|ground|lower|upper|first|second|third|building|bldg|block|tower|wing|terminal|house|plot|lot|site"
+    r"|sector|phase|number|and|the|local|loja|piso|مبنى|عمارة|فيلا|شقة|بناية|قطعة|بلوك|محل|رقم)\b",
+    re.IGNORECASE,
+)
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)\b", re.IGNORECASE)
 
 
 def is_address(text: str) -> bool:
@@ -19,10 +27,15 @@ def is_address(text: str) -> bool:
     return bool(_NUMBER.search(text) and _WORD.search(text))
 
 
+def _stands_alone(text: str) -> bool:
+    """Whether a part of an address still leads to a door, which "Room 215" and "5th Avenue" do not."""
+    return is_address(_PREMISES.sub("", _ORDINAL.sub("", text)))
+
+
 def vary(address: str, rng: Random, synonyms: Mapping[str, Sequence[str]]) -> str:
     """`address` with a few random changes, after each of which it is still an address."""
     for chance, change in _CHANGES:
-        if rng.random() < chance and is_address(changed := change(address, rng).strip(" ,")):
+        if rng.random() < chance and _stands_alone(changed := change(address, rng).strip(" ,")):
             address = changed
     if rng.random() < 0.5:
         words = []

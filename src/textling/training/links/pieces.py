@@ -14,12 +14,13 @@ from textling.training.splits import split_by_group, text_key
 
 _ROWS_PER_CHAT_FILE = 150_000
 # Messages with digits are the scarce ones.
-_ROWS_FOR_SENTENCES = 15_000
+_ROWS_FOR_SENTENCES, _TURNS_FOR_SENTENCES = 15_000, 4
 _HELD_OUT_SHARE, _LEAST_HELD_OUT = 0.04, 60
 _DIGIT = re.compile(r"\d")
 # Chat has no labels, so whatever might hold a phone number or an address is left out.
 _MAYBE_ENTITY = re.compile(
-    r"\d(?:[ ().-]{0,2}\d){6}|\b\d+ (?:\w+\.? ){1,3}(?:st|street|ave|avenue|rd|road|blvd|boulevard|lane|dr)\b", re.I
+    r"\d(?:[ ().-]{0,2}\d){6}|\b[A-Z]{2},? \d{5}\b|\b\d+[A-Za-z]?,? (?:\w+\.? ){1,3}"
+    r"(?:(?i:st|street|ave|avenue|rd|road|blvd|boulevard|lane|ln|dr|hwy|pkwy)|Drive|Way|Court|Place|Highway|Parkway)\b"
 )
 
 Groups = dict[str, list[str]]
@@ -61,9 +62,9 @@ def read_pieces(data: Path, chat_files: list[str]) -> Pieces:
         pieces.sentences[row["lang"]].append(row["text"].strip('"'))
     for name in chat_files:
         for line, row, _ in islice(read_rows(data / name), _ROWS_PER_CHAT_FILE):
-            for text in row["turns"][:4] if "turns" in row else [row.get("text", "")]:
+            for turn, text in enumerate(row["turns"] if "turns" in row else [row.get("text", "")]):
                 if not _DIGIT.search(text):
-                    if len(text) < 90 and line < _ROWS_FOR_SENTENCES:
+                    if len(text) < 90 and line < _ROWS_FOR_SENTENCES and turn < _TURNS_FOR_SENTENCES:
                         pieces.sentences["en"].append(text)
                 elif len(text) < 200 and not _MAYBE_ENTITY.search(text):
                     pieces.chat_with_digits.append(text)

@@ -25,6 +25,8 @@ _ANY_MARK = re.compile("[\U000f0000-\U000ffffd]")
 _PUNCTUATION = re.compile(r"(?<=[^\s\d])([,.?!]|'s)(?= |$)")
 _SENTENCE_START = re.compile(r"(?:^|[.!?] )\w")
 _SPACES = re.compile(" {2,}")
+_SHORT_WORD_AND_NUMBER = re.compile(r"[^\W\d]{1,9} [\d/-]+\w?")
+_LONE_NUMBER = re.compile(r"(?<!\S)\d{1,4}(?= [^\W\d])")
 
 Filler = Callable[[Random], str]
 
@@ -73,8 +75,8 @@ class Synthesizer:
         """A random message."""
         code = rng.choices(self._codes, cum_weights=self._weights)[0]
         language, say = self.languages[code], self.grammars[code].say
-        if self._pieces.chat_with_digits and rng.random() < 0.1:
-            return self.unmark(rng.choice(self._pieces.chat_with_digits), "en")
+        if self._pieces.chat_with_digits and rng.random() < 0.12:
+            return self.unmark(_renumber(rng.choice(self._pieces.chat_with_digits), rng), "en")
         text = say("own_message" if self._values and rng.random() < 0.35 else "message", rng)
         if not self._vary_context:
             text = f"{say('sentence', rng)} {text} {say('sentence', rng)}"
@@ -112,11 +114,14 @@ class Synthesizer:
             return lambda rng: rng.choice(texts) if texts and rng.random() < share else say(rule, rng)
 
         def address(rng: Random) -> str:
-            if self._latin_addresses and rng.random() < (0.15 if language.script == "Latin" else 0.04):
+            foreign = self._latin_addresses and rng.random() < (0.15 if language.script == "Latin" else 0.04)
+            if foreign:
                 text = rng.choice(self._latin_addresses)
             else:
                 text = real_or_written(addresses, "made_address", 1 - language.made_addresses)(rng)
-            return self.mark("address", vary(text, rng, self._synonyms).rstrip(" ,.-/"))
+            text = vary(text, rng, self._synonyms).rstrip(" ,.-/")
+            # Outside its own language, "Polna 7" is any word beside a number.
+            return address(rng) if foreign and _SHORT_WORD_AND_NUMBER.fullmatch(text) else self.mark("address", text)
 
         def phone(rng: Random) -> str:
             number = phone_number(rng, language.countries, pieces.phones)
@@ -174,6 +179,13 @@ def _vocabulary(sentences: Sequence[str], spaced: bool) -> list[str]:
         )
     runs = (run for sentence in sentences for run in re.findall(r"[\u4e00-\u9fff]{2,3}|[ก-ฮเ-ไ][ก-๎]{3,6}", sentence))
     return sorted(set(runs))
+
+
+def _renumber(text: str, rng: Random) -> str:
+    """Chat counts in small numbers, so without this any large one before a word would pass for a house's."""
+    if rng.random() < 0.5:
+        return text
+    return _LONE_NUMBER.sub(lambda _: str(rng.randrange(1, 10 ** rng.randint(2, 4))), text)
 
 
 def _trim(text: str, rng: Random, spaced: bool) -> str:
