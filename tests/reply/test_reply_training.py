@@ -2,9 +2,12 @@
 
 import json
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 torch = pytest.importorskip("torch")
 
@@ -12,10 +15,11 @@ from textling import ReplySuggester, TextlingError  # noqa: E402
 from textling.reply.tokens import TurnTokenizer  # noqa: E402
 from textling.training.reply.build import build_model  # noqa: E402
 from textling.training.reply.data import own_corpus  # noqa: E402
-from textling.training.reply.encoder import from_pretrained  # noqa: E402
+from textling.training.reply.encoder import from_pretrained, pack  # noqa: E402
 from textling.training.reply.network import DualEncoder  # noqa: E402
 from textling.training.reply.retriever import _own_vocabulary  # noqa: E402
 from textling.training.reply.shrink import Size, shrink  # noqa: E402
+from textling.training.reply.written import load_written  # noqa: E402
 
 CPU = torch.device("cpu")
 PAIRS = {"kettle": "tea", "rocket": "moon", "puppy": "leash", "oven": "bread", "violin": "concert", "boat": "harbour"}
@@ -67,21 +71,47 @@ def test_the_papers_model_learns_retrieval_emotion_and_emoji(tmp_path):
     assert "conversations of the model's owner" in (tmp_path / "model/README.md").read_text(encoding="utf-8")
 
 
-def test_a_shrunk_model_is_fine_tuned_from_its_folder(tmp_path):
-    recipe = tmp_path / "tiny.toml"
-    changes = '[retriever]\npretrained = ""\nfrozen_layers = -1\n'
-    changes += "[shrink]\nvocabulary = 150\nembedding = 24\nfeed_forward = 16\n"
-    changes += "[small_schedule]\nsteps_per_epoch = 2\n[polish_schedule]\nsteps_per_epoch = 2\n"
-    recipe.write_text(f'base = "default"\n{TINY}{changes}')
-    build_model(tmp_path / "base", files=[write_conversations(tmp_path / "a.jsonl")], recipe_name=str(recipe))
-    candidates = ["the tea", "the moon"]
-    assert ReplySuggester(tmp_path / "base").score(["so now here glad rocket"], candidates).argmax() == 1
+@pytest.fixture(scope="module")
+def student(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("student")
+    changes = 'epochs = 1\nsteps_per_epoch = 60\n[mix]\nconversations = 16\n[retriever]\npretrained = ""\n'
+    changes += '[shrink]\npretrained = ""\nlayers = []\nvocabulary = 150\nembedding = 24\nfeed_forward = 16\n'
+    changes += "[distil]\nsteps = 60\nvariants = 1\nshares = {conversations = 0.8, replies = 0.2}\n"
+    changes += "[distil_schedule]\nepochs = 1\nbatch_size = 48\nlearning_rate = 0.005\n"
+    (folder / "tiny.toml").write_text(f'base = "default"\n{TINY.replace("epochs = 6", "")}{changes}')
+    talks = write_conversations(folder / "talks.jsonl")
+    build_model(folder / "model", files=[talks], recipe_name=str(folder / "tiny.toml"))
+    return folder / "model"
 
+
+def test_a_student_learns_from_its_teacher_alone(student):
+    suggester = ReplySuggester(student)
+    scores = suggester.score([f"so now here glad {thing}" for thing in PAIRS], [f"the {it}" for it in PAIRS.values()])
+    assert scores.argmax(axis=1).tolist() == list(range(len(PAIRS)))
+    assert suggester.emotion("look now here glum boat").label == "sadness"
+
+
+def test_a_refreshed_model_follows_edits_to_the_written_files(student, tmp_path, monkeypatch):
+    written = load_written()
+    kept = dict(list(written.situations.items())[20::-1])
+    launch = {"mood": "good", "intents": ["launch"], "messages": [f"rocket {n}" for n in range(2000)]}
+    intent = {"act": "wish", "tone": "neutral", "emoji": [], "replies": ["Godspeed"]}
+    edited = replace(written, situations={"launch": launch} | kept, intents=written.intents | {"launch": intent})
+    monkeypatch.setattr("textling.training.reply.refresh.load_written", lambda: edited)
+    recipe = tmp_path / "quick.toml"
+    recipe.write_text('base = "refresh"\n[schedule]\nsteps_per_epoch = 40\nlearning_rate = 0.005\n')
+    talks = write_conversations(tmp_path / "talks.jsonl")
+    build_model(tmp_path / "model", files=[talks], recipe_name=str(recipe), base=student)
+    assert ReplySuggester(tmp_path / "model").suggest("rocket 77")[0].text == "Godspeed"
+
+
+def test_a_student_is_fine_tuned_from_its_folder(student, tmp_path):
+    candidates = ["the tea", "the moon"]
     tuning = tmp_path / "tuning.toml"
     tuning.write_text('base = "fine-tune"\n[schedule]\nepochs = 16\nlearning_rate = 0.005\n')
     (tmp_path / "replies.txt").write_text("\n".join(candidates))
     swapped = write_conversations(tmp_path / "b.jsonl", PAIRS | {"rocket": "tea", "kettle": "moon"})
-    options = {"recipe_name": str(tuning), "base": tmp_path / "base", "replies": tmp_path / "replies.txt"}
+    options = {"recipe_name": str(tuning), "base": student, "replies": tmp_path / "replies.txt"}
     after, before, *_ = build_model(tmp_path / "tuned", files=[swapped], **options)[0].rows
 
     assert after[1] > before[1] > 30
@@ -102,6 +132,17 @@ def test_texts_read_together_match_the_pretrained_model_on_each_alone(family):
         together = DualEncoder(from_pretrained(model, 16), 2).read(texts, CPU)
         alone = torch.cat([model(torch.tensor([ids])).last_hidden_state.mean(1) for ids in texts])
     assert torch.cosine_similarity(together, alone).min() > 0.9999
+
+
+@settings(max_examples=50, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.lists(st.integers(0, 99), min_size=1, max_size=80), min_size=1, max_size=12), st.booleans())
+def test_packing_keeps_each_text_whole_and_in_one_row(texts, shared):
+    ids, positions, owners = pack(texts, CPU, shared=shared)
+    for owner, text in enumerate(texts):
+        assert ids[owners == owner].tolist() == text
+        assert positions[owners == owner].tolist() == list(range(len(text)))
+        assert (owners == owner).any(dim=1).sum() == 1
+    assert shared or len(ids) == len(texts)
 
 
 def test_shrinking_finds_the_neurons_that_matter():

@@ -78,10 +78,14 @@ def graph_inputs(texts: Sequence[Sequence[int]], packed: bool = True) -> dict[st
 
     Packed texts lie end to end in one row. Otherwise each has a row, whose unused places have the owner -1.
     """
-    rows = [[(token, place, owner) for place, token in enumerate(ids)] for owner, ids in enumerate(texts)]
-    if packed:
-        rows = [list(chain.from_iterable(rows))]
-    length = max(map(len, rows))
-    grid = np.array([row + [(0, 0, -1)] * (length - len(row)) for row in rows], np.int64)
-    ids, positions, owners = grid.transpose(2, 0, 1).copy()
-    return {"ids": ids, "positions": positions, "owners": owners}
+    ids = [list(text) for text in texts]
+    positions = [list(range(len(text))) for text in texts]
+    owners = [[owner] * len(text) for owner, text in enumerate(texts)]
+
+    def grid(rows: list[list[int]], padding: int) -> NDArray[np.int64]:
+        if packed:
+            return np.array([[*chain.from_iterable(rows)]], np.int64)
+        length = max(map(len, rows))
+        return np.array([row + [padding] * (length - len(row)) for row in rows], np.int64)
+
+    return {"ids": grid(ids, 0), "positions": grid(positions, 0), "owners": grid(owners, -1)}

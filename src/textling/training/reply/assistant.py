@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from textling.reply.tokens import CONTEXT_TURNS
-from textling.training.reply.network import DualEncoder, learn_faster
+from textling.training.reply.network import DualEncoder, learn_faster, membership, unit
 
 OUTPUTS = ("context", "reply", "emotion", "situation", "guard")
 
@@ -41,7 +40,7 @@ class Assistant(nn.Module):
     def forward(self, ids: Tensor, positions: Tensor, owners: Tensor) -> tuple[Tensor, ...]:
         turns = self.dual.recent_turns(ids, positions, owners)
         emotion, situation, guard = self.judge(turns)
-        members = (owners == torch.arange(CONTEXT_TURNS)[:, None]).float()
+        members = membership(owners, CONTEXT_TURNS)
         votes = members @ self.word_votes(ids)[0] / members.sum(1, keepdim=True).clamp(min=1).sqrt()
         judged = (logits.log_softmax(-1) for logits in (emotion + votes, situation, guard))
         bags = members @ ((ids[0, :, None] % _BUCKETS == torch.arange(_BUCKETS)) * self.word_weights(ids)[0])
@@ -59,5 +58,5 @@ class Assistant(nn.Module):
 
 def _joined(meaning: Tensor, bag: Tensor) -> Tensor:
     """A unit vector, whose dot products are a weighted mean of its two parts' cosines."""
-    parts = meaning * math.sqrt(1 - _WORDS_SHARE), functional.normalize(bag, dim=1) * math.sqrt(_WORDS_SHARE)
+    parts = meaning * math.sqrt(1 - _WORDS_SHARE), unit(bag) * math.sqrt(_WORDS_SHARE)
     return torch.cat(parts, dim=1)

@@ -16,6 +16,7 @@ from textling.training.reply.default_model import train_default_model
 from textling.training.reply.fine_tune import fine_tune
 from textling.training.reply.paper_model import train_paper_model
 from textling.training.reply.publish import Order
+from textling.training.reply.refresh import refresh
 
 
 def build_model(
@@ -52,9 +53,9 @@ def build_model(
     work_folder(output)
     own_replies = reply_texts(replies) if replies else None
     corpus = own_corpus(files) if data is None else public_corpus(data)
-    order = Order(corpus, output, _card(recipe, corpus, tuning), own_replies, keep_checkpoints)
+    order = Order(corpus, output, _card(recipe, corpus), own_replies, keep_checkpoints)
     if tuning:
-        return fine_tune(recipe, order, ModelFolder(base, "reply"))
+        return (refresh if "mix" in recipe.tables else fine_tune)(recipe, order, ModelFolder(base, "reply"))
     return (train_default_model if "shrink" in recipe.tables else train_paper_model)(recipe, order)
 
 
@@ -64,14 +65,15 @@ def _changed(recipe: Recipe, table: str, name: str, value: object) -> Recipe:
     return replace(recipe, tables=recipe.tables | {table: recipe.tables.get(table, {}) | {name: value}})
 
 
-def _card(recipe: Recipe, corpus: Corpus, tuning: bool) -> Card:
-    """The recipe's card, with the conversations and the pretrained model that this run really used."""
+def _card(recipe: Recipe, corpus: Corpus) -> Card:
+    """The recipe's card, with the conversations and the pretrained models that this run really used."""
     card, sources = recipe.section("card", Card), recipe.tables.get("sources", {})
     if corpus.folder is None:
         rows = [[f"{len(corpus.train):,} conversations of the model's owner", "The owner's"]]
     else:
         rows = [sources["empathetic"]] if "empathetic" in sources else []
         rows += [sources[name] for name, present in corpus.extras().items() if present and name in sources]
-    if not tuning and (pretrained := recipe.tables["retriever"].get("pretrained")):
-        rows.append([f"Pretrained weights: {Path(pretrained).name}", sources.get(pretrained, "See that model's card")])
+    for table in ("retriever", "shrink"):
+        if name := recipe.tables.get(table, {}).get("pretrained"):
+            rows.append([f"Pretrained weights: {Path(name).name}", sources.get(name, "See that model's card")])
     return replace(card, data=[*rows, *card.data])

@@ -1,7 +1,9 @@
 """Transformer encoders over packed rows, in which several texts share a row and no time goes on padding."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -27,20 +29,34 @@ class Shape:
     dropout: float = 0.0
 
 
-def pack(texts: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, ...]:
-    """(ids, positions, owners), each [rows, length]. `owners` numbers the texts, and is -1 in unused places."""
-    length = max(_SHORTEST_ROW, *map(len, texts))
-    grid = np.zeros((3, len(texts), length), np.int64)
+def pack(texts: Sequence[Sequence[int]], device: torch.device, *, shared: bool = True) -> tuple[Tensor, ...]:
+    """(ids, positions, owners), each [rows, length]. `owners` numbers the texts, and is -1 in unused places.
+
+    Args:
+        shared: Whether texts may share a row.
+    """
+    sizes = np.array([len(text) for text in texts])
+    length = max(_SHORTEST_ROW if shared else 1, int(sizes.max()))
+    starts = np.array(_starts(sizes.tolist(), length)) if shared else np.arange(len(texts)) * length
+    owners = np.repeat(np.arange(len(texts)), sizes)
+    positions = np.arange(len(owners)) - (sizes.cumsum() - sizes)[owners]
+    grid = np.zeros((3, (starts.max() // length + 1) * length), np.int64)
     grid[2] = -1
-    filled: list[int] = []
-    for owner in sorted(range(len(texts)), key=lambda index: -len(texts[index])):
-        size = len(texts[owner])
-        row = next((row for row, used in enumerate(filled) if used + size <= length), len(filled))
-        if row == len(filled):
-            filled.append(0)
-        grid[:, row, filled[row] : filled[row] + size] = texts[owner], range(size), [owner] * size
-        filled[row] += size
-    return tuple(torch.from_numpy(grid[:, : len(filled)].copy()).to(device))
+    grid[:, starts[owners] + positions] = np.fromiter(chain.from_iterable(texts), np.int64), positions, owners
+    return tuple(torch.from_numpy(grid.reshape(3, -1, length)).to(device))
+
+
+def _starts(sizes: list[int], length: int) -> list[int]:
+    """Where each text begins, in rows of `length` laid end to end. A row takes long texts first, then short ones."""
+    waiting = deque(sorted(range(len(sizes)), key=sizes.__getitem__))
+    starts, end = [0] * len(sizes), 0
+    while waiting:
+        at, end = end, end + length
+        for side, take in ((-1, waiting.pop), (0, waiting.popleft)):
+            while waiting and at + sizes[waiting[side]] <= end:
+                text = take()
+                starts[text], at = at, at + sizes[text]
+    return starts
 
 
 def attention_bias(owners: Tensor) -> Tensor:

@@ -17,6 +17,7 @@ from textling.reply.bank import OWN_BANK, WRITTEN_BANK, Bank
 from textling.reply.guards import GUARDS
 from textling.reply.intents import INTENTS
 from textling.reply.model import ENCODER, ReplyModel
+from textling.reply.passages import ALARMS
 from textling.runtime.folder import ModelFolder
 from textling.training.export import work_folder
 from textling.training.graph import restore_weights
@@ -90,7 +91,8 @@ def fine_tune(recipe: Recipe, order: Order, base: ModelFolder) -> list[Table]:
 
     if order.own_replies is None and OWN_BANK in base:
         order = replace(order, own_replies=Bank.load(base.file(OWN_BANK)).texts)
-    kept = base.settings, base.json(GUARDS), base.json(INTENTS), Bank.load(base.file(WRITTEN_BANK)).texts
+    tables = {name: base.json(name) for name in (INTENTS, ALARMS) if name in base}
+    kept = base.settings, base.json(GUARDS), tables, Bank.load(base.file(WRITTEN_BANK)).texts
     retrieval_scores, *others = write_assistant(network, model.tokenizer, order, *kept)
     rows = [retrieval_scores.rows[0], ["Before fine-tuning", *before.rows[0][1:]], *retrieval_scores.rows[1:]]
     return [replace(retrieval_scores, rows=rows), *others]

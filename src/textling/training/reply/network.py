@@ -7,23 +7,23 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from textling.reply.tokens import CONTEXT_TURNS, graph_inputs
+from textling.reply.tokens import CONTEXT_TURNS
 from textling.training.reply.encoder import AnyEncoder, pack
 
 _HEAD_RATE = 8.0
 
 
-def mean_by_owner(states: Tensor, owners: Tensor, count: int) -> Tensor:
-    """[count, width]: the mean of each text's token states; zero for a text that is absent."""
-    members = (owners.flatten()[None] == torch.arange(count, device=owners.device)[:, None]).float()
-    return (members / members.sum(1, keepdim=True).clamp(min=1)) @ states.flatten(0, 1)
+def membership(owners: Tensor, count: int) -> Tensor:
+    """[count, tokens]: 1 where a token is part of a text."""
+    return (owners.reshape(1, -1) == torch.arange(count, device=owners.device)[:, None]).float()
 
 
-def lay_out(encoder: AnyEncoder, texts: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, ...]:
-    """(ids, positions, owners) for any number of texts, in the layout that `encoder` reads."""
-    if encoder.packed:
-        return pack(texts, device)
-    return tuple(torch.from_numpy(array).to(device) for array in graph_inputs(texts, packed=False).values())
+def unit(vectors: Tensor) -> Tensor:
+    """Rows of length 1; a row of zeros stays as it is."""
+    if torch.onnx.is_in_onnx_export():
+        # One operator in place of four.
+        return torch.onnx.ops.symbolic("LpNormalization", [vectors], dtype=vectors.dtype, shape=vectors.shape)
+    return functional.normalize(vectors, dim=-1)
 
 
 def correction(inputs: int, width: int) -> nn.Sequential:
@@ -61,21 +61,21 @@ class DualEncoder(nn.Module):
 
     def pool(self, states: Tensor, owners: Tensor, count: int) -> Tensor:
         """[count, width]: each text's vector, with entries of about unit size."""
-        return functional.normalize(mean_by_owner(states, owners, count), dim=-1) * math.sqrt(self.encoder.width)
+        return unit(membership(owners, count) @ states.flatten(0, 1)) * math.sqrt(self.encoder.width)
 
     def read(self, texts: Sequence[Sequence[int]], device: torch.device) -> Tensor:
         """[texts, width], from token ids."""
-        ids, positions, owners = lay_out(self.encoder, texts, device)
+        ids, positions, owners = pack(texts, device, shared=self.encoder.packed)
         return self.pool(self.encoder(ids, positions, owners), owners, len(texts))
 
     def context(self, turns: Tensor) -> Tensor:
         """[conversations, width] from [conversations, 4, width], newest turn first and absent ones zero."""
         parts = torch.cat([turns[:, 0], turns[:, 1], turns[:, 2] + 0.5 * turns[:, 3]], dim=-1)
-        return functional.normalize(self.recency @ turns + self.context_head(parts), dim=-1)
+        return unit(self.recency @ turns + self.context_head(parts))
 
     def reply(self, texts: Tensor) -> Tensor:
         """[replies, width]."""
-        return functional.normalize(texts + self.reply_head(texts), dim=-1)
+        return unit(texts + self.reply_head(texts))
 
     def recent_turns(self, ids: Tensor, positions: Tensor, owners: Tensor) -> Tensor:
         """[4, width], from a graph's inputs."""
@@ -96,10 +96,11 @@ class Tower(nn.Module):
 
     def read(self, texts: Sequence[Sequence[int]], device: torch.device) -> Tensor:
         """[texts, width], from token ids."""
-        return self.forward(*lay_out(self.encoder, texts, device), count=len(texts))
+        return self.forward(*pack(texts, device, shared=self.encoder.packed), count=len(texts))
 
     def forward(self, ids: Tensor, positions: Tensor, owners: Tensor, *, count: int = 1) -> Tensor:
-        vectors: Tensor = self.project(mean_by_owner(self.encoder(ids, positions, owners), owners, count))
+        members, states = membership(owners, count), self.encoder(ids, positions, owners).flatten(0, 1)
+        vectors: Tensor = self.project(members / members.sum(1, keepdim=True).clamp(min=1) @ states)
         return vectors
 
 

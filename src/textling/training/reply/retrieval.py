@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -75,6 +76,7 @@ class TurnTask:
         everyday: Sequence[Conversation] = (),
     ) -> None:
         self.network, self.tokenizer, self.objective = network, tokenizer, objective
+        self._ids = cache(tokenizer.turn)
         self.train, self._everyday, self._valid = train, everyday, _sample(valid)
         self._label_of: dict[str | None, int] = {name: index for index, name in enumerate(emotions)}
 
@@ -94,7 +96,7 @@ class TurnTask:
         for number, talk in enumerate(talks):
             start = len(texts)
             openings.append(start)
-            texts += map(self.tokenizer.turn, talk.turns)
+            texts += map(self._ids, talk.turns)
             for index in range(1, len(talk.turns)):
                 before = [start + index - age if age <= index else -1 for age in range(1, CONTEXT_TURNS + 1)]
                 pairs.append([start + index, number, index % 2, *before])
@@ -123,7 +125,7 @@ class TurnTask:
             return loss
         vectors = encoded.openings
         if self.objective.situations:
-            situations = self.network.read([self.tokenizer.turn(talk.emotional_text) for talk in talks], device)
+            situations = self.network.read([self._ids(talk.emotional_text) for talk in talks], device)
             vectors, labels = torch.cat([vectors, situations]), labels * 2
         logits, truths = self.network.emotion_head(vectors), torch.tensor(labels, device=device)
         return loss + self.objective.emotion * functional.cross_entropy(logits, truths, label_smoothing=0.1)
