@@ -72,26 +72,22 @@ def test_the_papers_model_learns_retrieval_emotion_and_emoji(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def student(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("student")
-    changes = 'epochs = 1\nsteps_per_epoch = 60\n[mix]\nconversations = 16\n[retriever]\npretrained = ""\n'
-    changes += '[shrink]\npretrained = ""\nlayers = []\nvocabulary = 150\nembedding = 24\nfeed_forward = 16\n'
-    changes += "[distil]\nsteps = 60\nvariants = 1\nshares = {conversations = 0.8, replies = 0.2}\n"
-    changes += "[distil_schedule]\nepochs = 1\nbatch_size = 48\nlearning_rate = 0.005\n"
-    (folder / "tiny.toml").write_text(f'base = "default"\n{TINY.replace("epochs = 6", "")}{changes}')
+def shrunk(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shrunk")
+    changes = '[retriever]\npretrained = ""\nfrozen_layers = -1\n'
+    changes += "[shrink]\nvocabulary = 150\nembedding = 24\nfeed_forward = 16\n"
+    changes += "[small_schedule]\nsteps_per_epoch = 2\n[polish_schedule]\nsteps_per_epoch = 2\n"
+    (folder / "tiny.toml").write_text(f'base = "default"\n{TINY}{changes}')
     talks = write_conversations(folder / "talks.jsonl")
     build_model(folder / "model", files=[talks], recipe_name=str(folder / "tiny.toml"))
     return folder / "model"
 
 
-def test_a_student_learns_from_its_teacher_alone(student):
-    suggester = ReplySuggester(student)
-    scores = suggester.score([f"so now here glad {thing}" for thing in PAIRS], [f"the {it}" for it in PAIRS.values()])
-    assert scores.argmax(axis=1).tolist() == list(range(len(PAIRS)))
-    assert suggester.emotion("look now here glum boat").label == "sadness"
+def test_a_shrunk_model_still_retrieves(shrunk):
+    assert ReplySuggester(shrunk).score(["so now here glad rocket"], ["the tea", "the moon"]).argmax() == 1
 
 
-def test_a_refreshed_model_follows_edits_to_the_written_files(student, tmp_path, monkeypatch):
+def test_a_refreshed_model_follows_edits_to_the_written_files(shrunk, tmp_path, monkeypatch):
     written = load_written()
     kept = dict(list(written.situations.items())[20::-1])
     launch = {"mood": "good", "intents": ["launch"], "messages": [f"rocket {n}" for n in range(2000)]}
@@ -101,17 +97,17 @@ def test_a_refreshed_model_follows_edits_to_the_written_files(student, tmp_path,
     recipe = tmp_path / "quick.toml"
     recipe.write_text('base = "refresh"\n[schedule]\nsteps_per_epoch = 40\nlearning_rate = 0.005\n')
     talks = write_conversations(tmp_path / "talks.jsonl")
-    build_model(tmp_path / "model", files=[talks], recipe_name=str(recipe), base=student)
+    build_model(tmp_path / "model", files=[talks], recipe_name=str(recipe), base=shrunk)
     assert ReplySuggester(tmp_path / "model").suggest("rocket 77")[0].text == "Godspeed"
 
 
-def test_a_student_is_fine_tuned_from_its_folder(student, tmp_path):
+def test_a_shrunk_model_is_fine_tuned_from_its_folder(shrunk, tmp_path):
     candidates = ["the tea", "the moon"]
     tuning = tmp_path / "tuning.toml"
     tuning.write_text('base = "fine-tune"\n[schedule]\nepochs = 16\nlearning_rate = 0.005\n')
     (tmp_path / "replies.txt").write_text("\n".join(candidates))
     swapped = write_conversations(tmp_path / "b.jsonl", PAIRS | {"rocket": "tea", "kettle": "moon"})
-    options = {"recipe_name": str(tuning), "base": student, "replies": tmp_path / "replies.txt"}
+    options = {"recipe_name": str(tuning), "base": shrunk, "replies": tmp_path / "replies.txt"}
     after, before, *_ = build_model(tmp_path / "tuned", files=[swapped], **options)[0].rows
 
     assert after[1] > before[1] > 30

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -58,6 +60,15 @@ def test_other_data_does_not_resume(tmp_path):
 def test_the_best_epoch_is_kept(tmp_path):
     assert run(task := Regression(scores=[1, 3, 2]), tmp_path) == 3
     assert task.weights() == task.snapshots[1] != task.snapshots[2]
+
+
+def test_the_result_can_lie_partway_from_the_starting_weights(tmp_path):
+    start = np.array(Regression().weights())
+    run(whole := Regression(), tmp_path)
+    schedule = replace(SCHEDULE, earlier_weights=0.25)
+    for _ in ("trained", "resumed"):
+        fit(partway := Regression(), schedule, tmp_path, name="test", identity="same")
+        np.testing.assert_allclose(partway.weights(), 0.25 * start + 0.75 * np.array(whole.weights()), rtol=1e-5)
 
 
 def test_a_damaged_checkpoint_is_named(tmp_path):

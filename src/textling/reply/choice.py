@@ -94,7 +94,7 @@ class Chooser:
         bonus *= self._likeness
         if bad >= limits.tact or sombre:
             bonus[self._light] = -np.inf
-        if good >= max(limits.tact, bad):
+        if good >= limits.tact:
             bonus[self._pitying] = -np.inf
         rows, scores = self._shortlist(reading["context"][0], bonus, k)
 
@@ -122,7 +122,7 @@ class Chooser:
 
     def _hedged(self, situations: Floats, good: float, bad: float) -> Floats:
         """Move weight to the general situations as far as the model is unsure; to the neutral one if torn."""
-        torn = 2 * bad if good >= bad >= self._limits.tact else 0.0
+        torn = good + bad if min(good, bad) >= self._limits.tact else 0.0
         by_mood = self._limits.hedge * (1 - situations.max()) * np.array([good, bad, 2 * torn], np.float32)
         hedged: Floats = situations + self._intents.fallback * (self._intents.moods @ by_mood)
         return hedged / float(hedged.sum())

@@ -15,7 +15,6 @@ CONTEXT_TURNS = 4
 
 # No token is nearly this long on average, so cutting characters first loses nothing and bounds the work.
 _CHARACTERS_PER_TOKEN = 12
-_CHUNK = 20_000
 
 
 class TurnTokenizer:
@@ -36,12 +35,11 @@ class TurnTokenizer:
 
     def turn(self, text: str) -> list[int]:
         """The ids of one text."""
-        return self._cut(self.tokenizer.encode(self._readable(text)).ids)
-
-    def turns(self, texts: Sequence[str]) -> list[list[int]]:
-        """`turn` for each text, on every core. The tokenizer's threads do not survive `fork`, so only training asks."""
-        parts = ([*map(self._readable, texts[at : at + _CHUNK])] for at in range(0, len(texts), _CHUNK))
-        return [self._cut(encoding.ids) for part in parts for encoding in self.tokenizer.encode_batch_fast(part)]
+        # The tokenizer refuses lone surrogates.
+        readable = ends(text, self.max_tokens * _CHARACTERS_PER_TOKEN).encode("utf-8", "ignore").decode()
+        ids: list[int] = self.tokenizer.encode(readable).ids
+        half = self.max_tokens // 2
+        return ids if len(ids) <= self.max_tokens else ids[:half] + ids[-half:]
 
     def context(self, turns: Sequence[str]) -> list[list[int]]:
         """The ids of the texts that stand for a conversation, newest first."""
@@ -58,14 +56,6 @@ class TurnTokenizer:
     def words(self, text: str) -> list[int]:
         """The ids of one text, without the start and end tokens."""
         return self.turn(text)[1:-1]
-
-    def _readable(self, text: str) -> str:
-        # The tokenizer refuses lone surrogates.
-        return ends(text, self.max_tokens * _CHARACTERS_PER_TOKEN).encode("utf-8", "ignore").decode()
-
-    def _cut(self, ids: list[int]) -> list[int]:
-        half = self.max_tokens // 2
-        return ids if len(ids) <= self.max_tokens else ids[:half] + ids[-half:]
 
 
 def ends(text: str, limit: int) -> str:

@@ -45,10 +45,14 @@ class Schedule:
     clip: float = 1.0
     """The largest gradient norm; 0 for no clipping."""
     seed: int = 0
+    earlier_weights: float = 0.0
+    """The share of the starting weights in the result. Weights partway keep some of what training wears down."""
 
     def __post_init__(self) -> None:
         if self.epochs < 1 or self.batch_size < 1 or self.learning_rate <= 0:
             raise TextlingError("epochs, batch_size and learning_rate must be above zero.")
+        if not 0 <= self.earlier_weights < 1:
+            raise TextlingError("earlier_weights must be at least 0 and below 1.")
         if self.optimizer not in _OPTIMIZERS or self.decay not in _DECAYS:
             raise TextlingError(f"optimizer is one of {', '.join(_OPTIMIZERS)}, and decay one of {', '.join(_DECAYS)}.")
 
@@ -114,6 +118,7 @@ def fit(task: Task, schedule: Schedule, work: Path, *, name: str, identity: str,
         The best validation score.
     """
     device = best_device()
+    start = [weights.detach().to("cpu", copy=True) for weights in task.network.parameters() if schedule.earlier_weights]
     network = task.network.to(device)
     optimizer = _OPTIMIZERS[schedule.optimizer](_parameter_groups(network.parameters(), schedule))
     path = work / f"{name}-{fingerprint(identity, schedule)}.pt"
@@ -154,6 +159,8 @@ def fit(task: Task, schedule: Schedule, work: Path, *, name: str, identity: str,
 
     network.load_state_dict(state["best_weights"])
     network.cpu().eval()
+    for parameter, earlier in zip(network.parameters(), start, strict=False):
+        parameter.data.lerp_(earlier, schedule.earlier_weights)
     return float(state["best"])
 
 

@@ -8,7 +8,7 @@ import typer
 from textling.app.console import JsonOption, KeepOption, OutputOption, show_tables
 from textling.errors import require_extra
 
-_RECIPES = "default, minilm, paper-bert, paper-transformer, small-transformer, fine-tune, or a .toml file."
+_RECIPES = "default, minilm, paper-bert, paper-transformer, small-transformer, fine-tune, refresh, or a .toml file."
 
 
 def train_reply(

@@ -66,14 +66,13 @@ def _changed(recipe: Recipe, table: str, name: str, value: object) -> Recipe:
 
 
 def _card(recipe: Recipe, corpus: Corpus) -> Card:
-    """The recipe's card, with the conversations and the pretrained models that this run really used."""
+    """The recipe's card, with the conversations and the pretrained model that this run really used."""
     card, sources = recipe.section("card", Card), recipe.tables.get("sources", {})
     if corpus.folder is None:
         rows = [[f"{len(corpus.train):,} conversations of the model's owner", "The owner's"]]
     else:
         rows = [sources["empathetic"]] if "empathetic" in sources else []
         rows += [sources[name] for name, present in corpus.extras().items() if present and name in sources]
-    for table in ("retriever", "shrink"):
-        if name := recipe.tables.get(table, {}).get("pretrained"):
-            rows.append([f"Pretrained weights: {Path(name).name}", sources.get(name, "See that model's card")])
+    if pretrained := recipe.tables.get("retriever", {}).get("pretrained"):
+        rows.append([f"Pretrained weights: {Path(pretrained).name}", sources.get(pretrained, "See that model's card")])
     return replace(card, data=[*rows, *card.data])

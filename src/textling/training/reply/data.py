@@ -1,7 +1,6 @@
 """The conversations that a reply model learns from: the public corpora, or a user's own."""
 
 import random
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 
 from textling.errors import TextlingError
 from textling.evaluation.reply_data import Conversation, conversation_of, empathetic_file, read_conversations
-from textling.text.emoji_forms import EMOJI_PATTERN, all_emoji
+from textling.text.emoji_forms import all_emoji
 from textling.text.files import read_records, read_toml
 from textling.training.loop import fingerprint
 from textling.training.recipe import RECIPES
@@ -23,14 +22,9 @@ _EVERYDAY_TURNS = 4
 # A batch holds whole conversations, so a long chat is cut up. The size is even, to keep the two sides apart.
 _LONGEST_CONVERSATION = 8
 _LATIN_LANGUAGES = ("cs", "de", "es", "fr", "it", "nl", "pl", "pt", "tr")
-_NOT_WORDS = re.compile(rf"@\w+|https?://\S+|{EMOJI_PATTERN}")
 _EXTRAS = {
     "dailydialog": "dialogue/everyday/dailydialog.jsonl.gz",
     "commonsense": "dialogue/everyday/commonsense_dialogues.jsonl.gz",
-    "self_dialogue": "dialogue/everyday/self_dialogue.jsonl.gz",
-    "topical_chat": "dialogue/everyday/topical_chat.jsonl.gz",
-    "tweets": "emoji/train/per_emoji_stream.jsonl.gz",
-    "timelines": "emoji/train/pan17.jsonl.gz",
     "emoji2vec": "dialogue/emoji/emoji2vec_descriptions.jsonl.gz",
     "foreign": "links/pieces/contexts.jsonl.gz",
 }
@@ -59,17 +53,6 @@ class Corpus:
         rows = self._optional("foreign", "text")
         return [row["text"] for row in rows if row["lang"] in _LATIN_LANGUAGES]
 
-    def chats(self) -> list[tuple[str, ...]]:
-        """The turns of all the everyday corpora, in short pieces."""
-        sources = ("dailydialog", "commonsense", "self_dialogue", "topical_chat")
-        talks = [talk for name in sources for talk in _training_talks(self.folder, name)] if self.folder else []
-        return [piece.turns for piece in _in_pieces(talks)]
-
-    def posts(self) -> list[str]:
-        """Public posts, which are typed as carelessly as messages are, without their handles and emoji."""
-        texts = (row["text"] for name in ("tweets", "timelines") for row in self._optional(name, "text"))
-        return list(filter(None, dict.fromkeys(" ".join(_NOT_WORDS.sub(" ", text).split()) for text in texts)))
-
     def emoji_descriptions(self) -> list[tuple[str, str]]:
         """emoji2vec's (emoji, description) pairs where the folder has them, and each emoji's Unicode name."""
         rows = self._optional("emoji2vec", "description")
@@ -97,8 +80,11 @@ def public_corpus(folder: Path) -> Corpus:
             f"{folder} holds neither dialogue/empathetic/train.jsonl.gz and valid.jsonl.gz, nor EmpatheticDialogues' "
             "train.csv and valid.csv. Give such a folder, or name your own conversation files without --data."
         )
-    talks = (talk for name in ("dailydialog", "commonsense") for talk in _training_talks(folder, name))
-    everyday = [Conversation(talk.turns[:_EVERYDAY_TURNS]) for talk in talks]
+    everyday = []
+    for name in ("dailydialog", "commonsense"):
+        if (path := folder / _EXTRAS[name]).is_file():
+            rows = (row for row in read_records(path, ["turns"]) if row.get("split", "train") == "train")
+            everyday += [Conversation(conversation_of(row, str(path)).turns[:_EVERYDAY_TURNS]) for row in rows]
     training, validation = (_with_replies(read_conversations([path])) for path in (train, valid))
     return Corpus(training, validation, folder, _with_replies(everyday))
 
@@ -121,12 +107,6 @@ def all_turns(conversations: Sequence[Conversation]) -> list[str]:
     turns = [turn for talk in conversations for turn in talk.turns]
     random.Random(0).shuffle(turns)
     return turns
-
-
-def _training_talks(folder: Path, name: str) -> list[Conversation]:
-    path = folder / _EXTRAS[name]
-    rows = read_records(path, ["turns"]) if path.is_file() else ()
-    return [Conversation(conversation_of(row, str(path)).turns) for row in rows if row.get("split", "train") == "train"]
 
 
 def _with_replies(conversations: Sequence[Conversation]) -> list[Conversation]:

@@ -1,11 +1,8 @@
-"""Trains the default model: a large teacher learns from the labels, and a small student learns from the teacher."""
+"""Trains the default model in three stages, each with its own checkpoint: retrieve, shrink and learn, polish."""
 
-import copy
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
-
-import torch
 
 from textling.errors import TextlingError
 from textling.evaluation.report import Table
@@ -18,21 +15,20 @@ from textling.reply.tokens import TurnTokenizer
 from textling.text.emoji_forms import EMOJI, fold
 from textling.text.files import read_toml
 from textling.training.export import new_model, work_folder
-from textling.training.loop import Schedule, fingerprint, fit
+from textling.training.loop import fingerprint
 from textling.training.recipe import Recipe
 from textling.training.reply.assistant import OUTPUTS, Assistant
 from textling.training.reply.data import TABLES, Corpus, all_turns, fine_emotions
-from textling.training.reply.distil import DistilTask, Imitation, text_kinds
 from textling.training.reply.emotion import word_votes
-from textling.training.reply.encoder import AnyEncoder, Encoder
+from textling.training.reply.encoder import Encoder
 from textling.training.reply.examples import Examples
+from textling.training.reply.lesson import Lesson
 from textling.training.reply.network import DualEncoder
 from textling.training.reply.publish import Order, add_encoder, example_inputs, publish
-from textling.training.reply.retrieval import Objective, TurnTask
-from textling.training.reply.retriever import RetrieverSettings, starting_point
+from textling.training.reply.retriever import train_retriever
 from textling.training.reply.shrink import Size, shrink
-from textling.training.reply.situations import Mix, SituationTask, start_heads
-from textling.training.reply.written import ORDINARY, Written, guard_rules, load_written
+from textling.training.reply.situations import start_heads
+from textling.training.reply.written import ORDINARY, guard_rules, load_written
 
 # The bag of words' say in the emotion, tuned on the validation conversations.
 _WORD_VOTE_WEIGHT = 0.9
@@ -55,7 +51,7 @@ def write_default_model(
     """Count the bags of words, and write the network with today's replies and rules."""
     corpus = order.corpus
     _count_word_votes(network, tokenizer, corpus)
-    network.weigh_words(tokenizer.turns(all_turns(corpus.train)[:_SAMPLED_TURNS]))
+    network.weigh_words([tokenizer.turn(text) for text in all_turns(corpus.train)[:_SAMPLED_TURNS]])
 
     written, words = examples.written, read_toml(TABLES / "emoji_words.toml")
     settings = {
@@ -68,54 +64,23 @@ def write_default_model(
 
 
 def train_assistant(recipe: Recipe, corpus: Corpus, examples: Examples, work: Path) -> tuple[Assistant, TurnTokenizer]:
-    """The student. Each stage has its own checkpoint, and edited wordings, emoji or rules repeat neither."""
-    settings, size = recipe.section("retriever", RetrieverSettings), recipe.section("shrink", Size)
-    imitation, schedule = recipe.section("distil", Imitation), recipe.section("distil_schedule", Schedule)
-    if settings.reads != "turns":
+    """The three stages. Edited messages repeat only the last, and edited wordings, emoji or rules none of them."""
+    size, written = recipe.section("shrink", Size), examples.written
+    small, polish = Lesson.of(recipe, "small_"), Lesson.of(recipe, "polish_")
+    retriever = train_retriever(recipe, corpus, work)
+    dual = retriever.network
+    if not isinstance(dual, DualEncoder):
         raise TextlingError(f'{recipe.path}: a recipe with a [shrink] table needs [retriever] reads = "turns".')
-    torch.manual_seed(schedule.seed)
-    encoder, teacher_tokenizer = starting_point(recipe, settings, corpus)
-    teacher = _assistant(encoder, examples.written)
-    start_heads(teacher, teacher_tokenizer, examples.written)
-    origin = settings, recipe.tables.get("transformer")
-    identity = learn_labels(teacher, teacher_tokenizer, recipe, corpus, examples, work, "teacher", origin)
+    texts = all_turns([*corpus.train, *corpus.everyday])
+    dual.encoder, tokenizer = shrink(dual.encoder, retriever.tokenizer, size, texts)
+    dual.encoder.freeze(size.frozen_layers)
+    network = Assistant(dual, len(written.situations), len(written.guard_classes))
+    start_heads(network, tokenizer, written)
 
-    torch.manual_seed(schedule.seed)
-    whole = copy.deepcopy(encoder), teacher_tokenizer
-    if size.pretrained:
-        whole = starting_point(recipe, replace(settings, pretrained=size.pretrained), corpus)
-    texts = all_turns([*corpus.train, *corpus.everyday]) + [example.text for example in examples.labelled]
-    small, tokenizer = shrink(*whole, size, texts)
-    student = _assistant(small, examples.written)
-    retrieval = TurnTask(student.dual, tokenizer, corpus.train, corpus.valid, fine_emotions(), Objective())
-    kinds = text_kinds(corpus, examples, imitation.variants)
-    task = DistilTask(student, retrieval, teacher, teacher_tokenizer, kinds, imitation)
-    fit(task, schedule, work, name="student", identity=fingerprint(identity, size, imitation, corpus.extras()))
-    return student, tokenizer
-
-
-def learn_labels(
-    network: Assistant,
-    tokenizer: TurnTokenizer,
-    recipe: Recipe,
-    corpus: Corpus,
-    examples: Examples,
-    work: Path,
-    name: str,
-    origin: object,
-) -> str:
-    """Train on the conversations and the written messages together, and return a fingerprint of the result.
-
-    Args:
-        origin: What identifies the weights that the network starts from.
-    """
-    objective, mix = recipe.section("objective", Objective), recipe.section("mix", Mix)
-    schedule = recipe.section("schedule", Schedule)
-    replay = TurnTask(network.dual, tokenizer, corpus.train, corpus.valid, fine_emotions(), objective, corpus.everyday)
-    task = SituationTask(network, replay, mix, examples)
-    identity = fingerprint(origin, objective, mix, schedule, corpus.identity, corpus.everyday, examples)
-    fit(task, schedule, work, name=name, identity=identity)
-    return identity
+    identity = fingerprint(retriever.identity, size, list(written.situations), examples.classes)
+    identity = small.teach(network, tokenizer, corpus, examples, work, "small", identity)
+    polish.teach(network, tokenizer, corpus, examples, work, "polish", fingerprint(identity, examples))
+    return network, tokenizer
 
 
 def write_assistant(
@@ -136,10 +101,6 @@ def write_assistant(
             writer.add_json(name, content)
         settings = settings | {"packed": True, "shape": asdict(encoder.shape)}
         return publish(writer, order, tokenizer, settings, guards, {WRITTEN_BANK: replies, OWN_BANK: order.own_replies})
-
-
-def _assistant(encoder: AnyEncoder, written: Written) -> Assistant:
-    return Assistant(DualEncoder(encoder, len(fine_emotions())), len(written.situations), len(written.guard_classes))
 
 
 def _alarms(tokenizer: TurnTokenizer, corpus: Corpus, examples: Examples) -> list[int]:

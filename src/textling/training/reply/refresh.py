@@ -1,4 +1,4 @@
-"""Teaches an existing default model the written messages as they now stand, without its teacher."""
+"""Teaches an existing default model the written messages as they now stand."""
 
 from collections.abc import Sequence
 
@@ -11,11 +11,13 @@ from textling.reply.intents import INTENTS
 from textling.reply.model import ENCODER, ReplyModel
 from textling.runtime.folder import ModelFolder
 from textling.training.export import work_folder
+from textling.training.loop import fingerprint
 from textling.training.recipe import Recipe
 from textling.training.reply.assistant import Assistant
-from textling.training.reply.default_model import learn_labels, write_default_model
+from textling.training.reply.default_model import write_default_model
 from textling.training.reply.examples import Examples
 from textling.training.reply.fine_tune import restore
+from textling.training.reply.lesson import Lesson
 from textling.training.reply.publish import Order
 from textling.training.reply.written import ORDINARY, load_written
 
@@ -29,9 +31,8 @@ def refresh(recipe: Recipe, order: Order, base: ModelFolder) -> list[Table]:
         old.situation_head, list(base.json(INTENTS)["situations"]), network.situation_head, [*written.situations]
     )
     _carry_over(old.guard_head, [ORDINARY, *base.settings["guard_classes"]], network.guard_head, examples.classes)
-    learn_labels(
-        network, tokenizer, recipe, corpus, examples, work_folder(order.output), "refresh", base.files[ENCODER]
-    )
+    identity = fingerprint(base.files[ENCODER], examples, corpus.identity)
+    Lesson.of(recipe).teach(network, tokenizer, corpus, examples, work_folder(order.output), "refresh", identity)
     return write_default_model(network, tokenizer, order, examples, Thresholds(**base.settings["choice"]))
 
 

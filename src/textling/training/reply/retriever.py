@@ -43,6 +43,18 @@ class RetrieverSettings:
 
 
 @dataclass(frozen=True)
+class RetrieverSchedule(Schedule):
+    """A recipe's [schedule] table."""
+
+    planned_epochs: int = 0
+    """Set the rates as if for this many epochs, when a later stage will carry on from this one."""
+
+    def rate_factor(self, step: int, done: float) -> float:
+        """See `Schedule`."""
+        return super().rate_factor(step, done * self.epochs / max(self.epochs, self.planned_epochs))
+
+
+@dataclass(frozen=True)
 class Retriever:
     """A trained dual encoder."""
 
@@ -55,11 +67,14 @@ class Retriever:
 
 def train_retriever(recipe: Recipe, corpus: Corpus, work: Path) -> Retriever:
     """Train, or resume from the checkpoints in `work`."""
-    settings, schedule = recipe.section("retriever", RetrieverSettings), recipe.section("schedule", Schedule)
+    settings, schedule = recipe.section("retriever", RetrieverSettings), recipe.section("schedule", RetrieverSchedule)
     objective = recipe.section("objective", Objective)
     torch.manual_seed(schedule.seed)
-    encoder, tokenizer = starting_point(recipe, settings, corpus)
+    encoder, vocabulary = _starting_point(recipe, settings, corpus)
+    tokenizer = TurnTokenizer(vocabulary, settings.max_tokens, joined=settings.reads == "joined")
     words = encoder.words.weight.detach().clone() if settings.pretrained else encoder.words.weight
+    if settings.frozen_layers >= 0:
+        encoder.freeze(settings.frozen_layers)
     task: PairTask | TurnTask
     if tokenizer.joined:
         towers = TwoTowers(encoder, copy.deepcopy(encoder), settings.output_width)
@@ -73,23 +88,17 @@ def train_retriever(recipe: Recipe, corpus: Corpus, work: Path) -> Retriever:
     return Retriever(task.network, tokenizer, words.detach(), fingerprint(identity, schedule))
 
 
-def starting_point(recipe: Recipe, settings: RetrieverSettings, corpus: Corpus) -> tuple[AnyEncoder, TurnTokenizer]:
-    """The encoder that `settings` describe, before any training."""
-    encoder: AnyEncoder
+def _starting_point(recipe: Recipe, settings: RetrieverSettings, corpus: Corpus) -> tuple[AnyEncoder, Tokenizer]:
     if settings.pretrained:
         tokenizer, model = load_pretrained(settings.pretrained)
         if model.config.is_encoder_decoder or len(tokenizer("")["input_ids"]) != 2:
             raise TextlingError(
                 f"{settings.pretrained} is not of the BERT family. Name an encoder such as BERT or RoBERTa."
             )
-        encoder, vocabulary = from_pretrained(model, settings.max_tokens), tokenizer.backend_tokenizer
-    else:
-        shape = recipe.section("transformer", Shape, positions=settings.max_tokens)
-        vocabulary = _own_vocabulary(all_turns(corpus.train), shape.vocabulary)
-        encoder = Encoder(replace(shape, vocabulary=vocabulary.get_vocab_size()))
-    if settings.frozen_layers >= 0:
-        encoder.freeze(settings.frozen_layers)
-    return encoder, TurnTokenizer(vocabulary, settings.max_tokens, joined=settings.reads == "joined")
+        return from_pretrained(model, settings.max_tokens), tokenizer.backend_tokenizer
+    shape = recipe.section("transformer", Shape, positions=settings.max_tokens)
+    vocabulary = _own_vocabulary(all_turns(corpus.train), shape.vocabulary)
+    return Encoder(replace(shape, vocabulary=vocabulary.get_vocab_size())), vocabulary
 
 
 def _own_vocabulary(texts: list[str], size: int) -> Tokenizer:

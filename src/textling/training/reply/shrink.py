@@ -1,13 +1,13 @@
 """Cuts a trained encoder down to a few megabytes, refitting what remains to imitate the whole.
 
-Most of a BERT layer is its feed-forward block, and most of a small BERT is its vocabulary, so those are cut first.
+Most of a BERT layer is its feed-forward block, and most of a small BERT is its vocabulary. Keeping every layer
+but few of each one's neurons loses less than dropping layers does.
 """
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 import torch
@@ -29,11 +29,8 @@ class Size:
     vocabulary: int
     embedding: int
     feed_forward: int
-    layers: Sequence[int] = ()
-    """Which layers stay, counting from 0. Default: all."""
-    pretrained: str = ""
-    """The model to cut down. Default: the teacher."""
-    dropout: float = 0.0
+    frozen_layers: int = 0
+    """The word vectors always stay fixed: those that training never sees would be left behind."""
     calibration_texts: int = 2000
 
 
@@ -43,21 +40,11 @@ def shrink(
     """A small encoder and its tokenizer. `corpus` decides which words stay, and its first texts guide the refit."""
     description = json.loads(tokenizer.tokenizer.to_str())
     if not isinstance(teacher, Encoder) or description["model"]["type"] != "WordPiece":
-        raise TextlingError("Only a BERT with WordPiece tokens can be shrunk. Name one as [shrink] pretrained.")
-    layers = sorted(set(size.layers or range(teacher.shape.layers)))
-    if not 0 <= layers[0] <= layers[-1] < teacher.shape.layers:
-        raise TextlingError(f"[shrink] layers must be from 0 to {teacher.shape.layers - 1}, not {size.layers}.")
-    counts = Counter(chain.from_iterable(tokenizer.turns(corpus)))
+        raise TextlingError("Only a BERT with WordPiece tokens can be shrunk. Use the recipe minilm for other models.")
+    counts = Counter(token for text in corpus for token in tokenizer.turn(text))
     kept = _choose_tokens(description, counts, size.vocabulary)
-    shape = replace(
-        teacher.shape,
-        vocabulary=len(kept),
-        embedding=min(size.embedding, teacher.width),
-        layers=len(layers),
-        feed_forward=min(size.feed_forward, teacher.shape.feed_forward),
-        dropout=size.dropout,
-    )
-    student = Encoder(shape).eval()
+    sizes = min(size.embedding, teacher.width), min(size.feed_forward, teacher.shape.feed_forward)
+    student = Encoder(replace(teacher.shape, vocabulary=len(kept), embedding=sizes[0], feed_forward=sizes[1]))
     new_id = {old: new for new, old in enumerate(kept)}
     texts = [ids for ids in map(tokenizer.turn, corpus[: size.calibration_texts]) if all(i in new_id for i in ids)]
     ids, positions, owners = pack(texts, torch.device("cpu"))
@@ -66,13 +53,9 @@ def shrink(
         theirs = teacher.embed(ids, positions)
         ours = student.embed(ids.clone().apply_(lambda token: new_id.get(token, 0)), positions)
         bias, real = attention_bias(owners), owners >= 0
-        for index, whole in enumerate(teacher.eval().layers):
-            if index in layers:
-                cut = student.layers[layers.index(index)]
-                assert isinstance(whole, Layer) and isinstance(cut, Layer)
-                theirs, ours = _refit_layer(whole, cut, theirs, ours, bias, real)
-            else:
-                theirs = whole(theirs, bias)
+        for whole, cut in zip(teacher.layers, student.layers, strict=True):
+            assert isinstance(whole, Layer) and isinstance(cut, Layer)
+            theirs, ours = _refit_layer(whole, cut, theirs, ours, bias, real)
     return student, TurnTokenizer(_renumbered(description, new_id), tokenizer.max_tokens)
 
 

@@ -34,10 +34,12 @@ _GUARD_WEIGHT, _PAIR_WEIGHT, _REPLAY_WEIGHT, _HINT_WEIGHT = 2.0, 0.3, 1.5, 0.7
 
 @dataclass(frozen=True)
 class Mix:
-    """A recipe's [mix] table."""
+    """How written and real data are mixed."""
 
     conversations: int
-    """Real ones in each batch of written messages."""
+    """Real ones in each batch."""
+    passes: int = 1
+    """Over the written messages, in each epoch."""
 
 
 class SituationTask:
@@ -57,8 +59,10 @@ class SituationTask:
 
     def plan(self, batch_size: int, rng: np.random.Generator) -> list[tuple[list[Example], list[Conversation]]]:
         """Batches of written examples, each with some real conversations."""
-        examples = self._examples.one_pass(rng)
-        batches = [[examples[row] for row in rows] for rows in shuffled_batches(len(examples), batch_size, rng)]
+        batches = []
+        for _ in range(self._mix.passes):
+            examples = self._examples.one_pass(rng)
+            batches += [[examples[row] for row in rows] for rows in shuffled_batches(len(examples), batch_size, rng)]
         return list(zip(batches, cycle(self._replay.plan(self._mix.conversations, rng))))
 
     def loss(
@@ -137,7 +141,7 @@ def start_heads(network: Assistant, tokenizer: TurnTokenizer, written: Written) 
     device = best_device()
     network.to(device).eval()
     samples = (situation["messages"][:_STARTING_MESSAGES] for situation in written.situations.values())
-    centres = torch.stack([network.dual.read(tokenizer.turns(texts), device).mean(0) for texts in samples])
+    centres = torch.stack([network.dual.read([*map(tokenizer.turn, texts)], device).mean(0) for texts in samples])
     mean = centres.mean(0)
     directions = functional.normalize(centres - mean, dim=1) * SCALE / mean.numel() ** 0.5
     network.situation_head.weight.copy_(directions)
