@@ -42,6 +42,8 @@ def intents(replies):
         "I'm not happy at all",
         "I'm not pregnant after all",
         "the little pup didn't wake up",
+        "the foal didn't make it",
+        "the sale never went through",
         ["I won the raffle!", "Wow!", "and then someone stole the prize"],
     ],
 )
@@ -60,6 +62,7 @@ def test_bad_news_gets_sympathy_and_no_grin(suggester, turns):
         "I didn't lose my job!",
         "the melanoma hasn't spread",
         "He didn't die",
+        "Our rabbit survived the operation",
         ["I failed the first paper", "Oh no", "but I passed the resit today!"],
     ],
 )
@@ -78,7 +81,6 @@ def test_a_yes_or_no_question_gets_both_answers(suggester, question):
     "text",
     [
         "Our gerbil didn't survive the anaesthetic",
-        "the foal didn't make it",
         "my aunt didn't pull through",
         "my old collie never woke up after her op",
     ],

@@ -41,11 +41,10 @@ def test_texts_are_laid_end_to_end_or_in_rows():
 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(st.integers(0, 300))
-def test_windows_cover_a_text_and_a_turn_keeps_its_ends(suggester, words):
+def test_a_turn_keeps_its_ends(suggester, words):
     tokenizer = suggester._model.tokenizer
     text = "first " + "more " * words + "last"
     (first,), (last,) = tokenizer.words("first"), tokenizer.words("last")
-    turn, windows = tokenizer.turn(text), tokenizer.windows(text)
-    assert (turn[1], turn[-2]) == (windows[0][1], windows[-1][-2]) == (first, last)
-    assert max(map(len, [turn, *windows])) <= tokenizer.max_tokens
-    assert sum(len(window) - 2 for window in windows) >= words + 2
+    turn = tokenizer.turn(text)
+    assert (turn[1], turn[-2]) == (first, last)
+    assert len(turn) == min(words + 4, tokenizer.max_tokens)

@@ -37,10 +37,8 @@ _SAMPLED_TURNS = 40_000
 
 def train_default_model(recipe: Recipe, order: Order) -> list[Table]:
     """Train and write the model."""
-    examples, thresholds = (
-        Examples(load_written(), order.corpus.foreign_sentences()),
-        recipe.section("choice", Thresholds),
-    )
+    thresholds = recipe.section("choice", Thresholds)
+    examples = Examples(load_written(), order.corpus.foreign_sentences())
     network, tokenizer = train_assistant(recipe, order.corpus, examples, work_folder(order.output))
     return write_default_model(network, tokenizer, order, examples, thresholds)
 
