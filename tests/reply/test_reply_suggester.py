@@ -62,6 +62,7 @@ def test_bad_news_gets_sympathy_and_no_grin(suggester, turns):
         "I didn't lose my job!",
         "the melanoma hasn't spread",
         "He didn't die",
+        "my daughter passed her exams",
         "Our rabbit survived the operation",
         ["I failed the first paper", "Oh no", "but I passed the resit today!"],
     ],
@@ -82,6 +83,8 @@ def test_a_yes_or_no_question_gets_both_answers(suggester, question):
     [
         "Our gerbil didn't survive the anaesthetic",
         "my aunt didn't pull through",
+        "my nan passed this morning",
+        "grandpa Lou passed at noon",
         "my old collie never woke up after her op",
     ],
 )
