@@ -49,7 +49,7 @@ def build_model(
             "--base names a model to fine-tune, and --encoder one to build a new model on. "
             "Give --encoder with a recipe such as minilm, and --base without one."
         )
-    recipe = _changed(_changed(recipe, "retriever", "pretrained", encoder), "schedule", "epochs", epochs)
+    recipe = recipe.changed({"retriever": {"pretrained": encoder}, "schedule": {"epochs": epochs}})
     work_folder(output)
     own_replies = reply_texts(replies) if replies else None
     corpus = own_corpus(files) if data is None else public_corpus(data)
@@ -57,12 +57,6 @@ def build_model(
     if tuning:
         return (refresh if "mix" in recipe.tables else fine_tune)(recipe, order, ModelFolder(base, "reply"))
     return (train_default_model if "shrink" in recipe.tables else train_paper_model)(recipe, order)
-
-
-def _changed(recipe: Recipe, table: str, name: str, value: object) -> Recipe:
-    if value is None:
-        return recipe
-    return replace(recipe, tables=recipe.tables | {table: recipe.tables.get(table, {}) | {name: value}})
 
 
 def _card(recipe: Recipe, corpus: Corpus) -> Card:
@@ -73,6 +67,6 @@ def _card(recipe: Recipe, corpus: Corpus) -> Card:
     else:
         rows = [sources["empathetic"]] if "empathetic" in sources else []
         rows += [sources[name] for name, present in corpus.extras().items() if present and name in sources]
-    if pretrained := recipe.tables.get("retriever", {}).get("pretrained"):
+    if pretrained := recipe.tables["retriever"].get("pretrained"):
         rows.append([f"Pretrained weights: {Path(pretrained).name}", sources.get(pretrained, "See that model's card")])
     return replace(card, data=[*rows, *card.data])
