@@ -17,6 +17,14 @@ def require_extra(extra: str, *modules: str) -> None:
             )
 
 
+def check_format(what: object, found: int, newest: int) -> None:
+    """Raise if a later textling wrote `what`."""
+    if found > newest:
+        raise TextlingError(
+            f"{what} has format {found}, newer than the format {newest} that this textling reads. Upgrade textling."
+        )
+
+
 def check_text(text: object, name: str = "text") -> None:
     """Raise unless `text` is a string."""
     if not isinstance(text, str):

@@ -39,7 +39,7 @@ def test_a_missing_file(model):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "Upgrade textling"),
+        ({"format": 99}, "Upgrade textling"),
         ({"feature": "links"}, "holds a model for links"),
         ({"files": {"../secret": None}}, "outside its folder"),
         ({"settings": None}, "damaged"),

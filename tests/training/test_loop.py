@@ -83,7 +83,7 @@ def test_a_damaged_checkpoint_is_named(tmp_path):
     ("setting", "cause"),
     [
         ("epoch = 1", "no setting 'epoch'"),
-        ("epochs = 'two'", "must be int"),
+        ("epochs = 'two'", "epochs should be a valid integer"),
         ("epochs = 0", "above zero"),
         ("=", "TOML"),
     ],
@@ -95,7 +95,12 @@ def test_recipe_mistakes_are_named(tmp_path, setting, cause):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [("schedule = 3", "schedule is a table"), ("base = '../{folder}/mine.toml'", "its own base")]
+    ("content", "cause"),
+    [
+        ("[shedule]", r"has no \[shedule\]"),
+        ("schedule = 3", "schedule is a table"),
+        ("base = '../{folder}/mine.toml'", "its own base"),
+    ],
 )
 def test_a_recipe_of_the_wrong_shape_is_refused(tmp_path, content, cause):
     (tmp_path / "mine.toml").write_text(content.format(folder=tmp_path.name))

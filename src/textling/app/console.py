@@ -26,6 +26,7 @@ OutputOption = Annotated[Path, typer.Option("--output", "-o", help="The model fo
 UserOption = Annotated[str, typer.Option(help="Whose favourites, in a file of many users.")]
 RecipeOption = Annotated[str, typer.Option(help="A bundled recipe's name, or a .toml file.")]
 KeepOption = Annotated[bool, typer.Option("--keep-checkpoints", help="Keep OUTPUT.training after a finished run.")]
+CacheOption = Annotated[Path | None, typer.Option(help="Where finished stages are kept. Default: OUTPUT.training.")]
 
 _MOST_INPUT_BYTES = 64_000_000
 _JSON_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

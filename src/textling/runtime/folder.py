@@ -5,11 +5,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from textling.errors import TextlingError
+from textling.errors import TextlingError, check_format
 from textling.runtime.session import Session
 from textling.text.paths import StrPath, full_path
 
-FORMAT_VERSION = 1
+NEWEST_FORMAT = 2
 MANIFEST = "model.json"
 CARD = "README.md"
 BUNDLED = Path(__file__).parent.parent / "models"
@@ -51,6 +51,9 @@ class ModelFolder:
         """What to pickle: it opens the same model in another process, wherever textling is installed there."""
         manifest = self._read_manifest()
         self.feature: str = manifest["feature"]
+        self.format: int = manifest["format"]
+        """The layout of the feature's files; each feature reads every format that it has had."""
+        self.version = str(manifest.get("version", "unversioned"))
         self.settings: dict[str, Any] = _Settings(self.path / MANIFEST, manifest["settings"])
         self.files: dict[str, str | None] = manifest["files"]
         """Each file's SHA-256; None for the files that people may edit."""
@@ -89,11 +92,8 @@ class ModelFolder:
             raise TextlingError(f"{self.path} is not a model folder: it has no {MANIFEST}. {_RESTORE}")
         manifest = _read_json(path)
         version = manifest.get("format") if isinstance(manifest, dict) else None
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise TextlingError(
-                f"The model in {self.path} has format {version}, newer than the format {FORMAT_VERSION} "
-                "that this textling reads. Upgrade textling."
-            )
+        if isinstance(version, int):
+            check_format(f"The model in {self.path}", version, NEWEST_FORMAT)
         fields = {"format": int, "feature": str, "settings": dict, "files": dict}
         if version is None or not all(isinstance(manifest.get(name), kind) for name, kind in fields.items()):
             raise TextlingError(f"{path} is damaged: it needs the fields {', '.join(fields)}. {_RESTORE}")

@@ -2,7 +2,8 @@
 
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,15 @@ import torch
 
 from textling.errors import TextlingError
 from textling.evaluation.report import Table
-from textling.runtime.folder import CARD, FORMAT_VERSION, MANIFEST, file_digest
+from textling.runtime.folder import CARD, MANIFEST, file_digest
 from textling.text.paths import replace_folder
 from textling.training.card import Card
+from textling.training.gate import Decided, Gate
 from textling.training.graph import Inputs, Precision, export_graph
+from textling.training.stages import fingerprint
 
-_EDITABLE = (CARD, "guards.json")
+_GUARDS, _EARLIER_GUARDS = "guards.json", "guards.earlier.json"
+_EDITABLE = (CARD, _GUARDS, _EARLIER_GUARDS)
 
 
 def work_folder(destination: Path) -> Path:
@@ -33,12 +37,13 @@ def work_folder(destination: Path) -> Path:
 
 
 class ModelWriter:
-    """A model folder under construction. Add files under `path`, `seal` it, score it, then `write_card`."""
+    """A model folder under construction. Add files under `path`, `seal` it, pass the `gate`, then `write_card`."""
 
-    def __init__(self, path: Path, feature: str) -> None:
+    def __init__(self, path: Path, feature: str, version: str, folder_format: int) -> None:
         self.path = path
-        self._feature = feature
-        self._export_errors: dict[str, float] = {}
+        self._version = version
+        self._manifest: dict[str, Any] = {"format": folder_format, "feature": feature}
+        self._gate_tables: list[Table] = []
 
     def add_graph(
         self,
@@ -48,8 +53,8 @@ class ModelWriter:
         outputs: Sequence[str],
         precision: Precision = "int8",
     ) -> None:
-        """Export a network and check it; see `export_graph`."""
-        self._export_errors[name] = export_graph(network, examples, outputs, self.path / name, precision)
+        """Export a network, calibrated on `examples`; see `export_graph`. `graph.load_weights` reads it back."""
+        export_graph(network, examples, outputs, self.path / name, precision)
 
     def add_json(self, name: str, content: Any, indent: int | None = None) -> None:
         """Write a JSON file: compact, or indented for people to read."""
@@ -61,23 +66,61 @@ class ModelWriter:
         (self.path / CARD).touch()
         paths = sorted(path for path in self.path.iterdir() if path.name != MANIFEST)
         files = {path.name: None if path.name in _EDITABLE else file_digest(path) for path in paths}
-        manifest = {"format": FORMAT_VERSION, "feature": self._feature, "settings": settings, "files": files}
-        self.add_json(MANIFEST, manifest, indent=2)
+        # Two builds of one recipe differ, so the recipe's version alone would not name a model.
+        self._manifest |= {"version": f"{self._version}+{fingerprint(files, settings)[:8]}"}
+        self._manifest |= {"settings": settings, "files": files}
+        if _GUARDS in files:
+            self._manifest["unedited_guards"] = file_digest(self.path / _GUARDS)
+        self.add_json(MANIFEST, self._manifest, indent=2)
+
+    def gate(
+        self, gate: Gate, decisions: Mapping[str, tuple[Decided, Decided]], scores: Mapping[str, float | None]
+    ) -> list[Table]:
+        """Refuse the sealed folder unless it passes `Gate.check`, whose tables are returned and end the card."""
+        self._gate_tables = gate.check(decisions, scores)
+        return self._gate_tables
 
     def write_card(self, card: Card, scores: Sequence[Table]) -> None:
         """Write the card, with the scores that the sealed folder got."""
-        (self.path / CARD).write_bytes(card.to_markdown(scores, self._export_errors).encode("utf-8", "replace"))
+        tables = [*(table for table in scores if table not in self._gate_tables), *self._gate_tables]
+        (self.path / CARD).write_bytes(card.to_markdown(tables, self._manifest["version"]).encode("utf-8", "replace"))
+
+    def keep_guards(self, old: Path) -> None:
+        """Carry over the guards of the model in `old` if its owner edited them, or if it is too old to tell."""
+        if not (old / MANIFEST).is_file():
+            return
+        manifest, kept = json.loads((old / MANIFEST).read_bytes()), {_EARLIER_GUARDS: old / _EARLIER_GUARDS}
+        if (old / _GUARDS).is_file() and file_digest(old / _GUARDS) != manifest.get("unedited_guards"):
+            if all(manifest.get(key) == self._manifest[key] for key in ("format", "feature")):
+                kept[_GUARDS], self._manifest["unedited_guards"] = old / _GUARDS, None
+                print(f"Kept {old / _GUARDS}. Delete it and train again for the recipe's guards.", file=sys.stderr)
+            else:
+                kept[_EARLIER_GUARDS] = old / _GUARDS
+                print(f"The old guards do not suit this model, and are now {old / _EARLIER_GUARDS}.", file=sys.stderr)
+        for name, path in kept.items():
+            if path.is_file():
+                shutil.copy(path, self.path / name)
+                self._manifest["files"][name] = None
+        self.add_json(MANIFEST, self._manifest, indent=2)
 
 
 @contextmanager
-def new_model(destination: Path, feature: str, *, keep_checkpoints: bool = False) -> Iterator[ModelWriter]:
-    """Build a model beside `destination`, and move it there once the block ends without an error."""
+def new_model(
+    destination: Path, feature: str, *, version: str = "0", folder_format: int = 1, keep_checkpoints: bool = False
+) -> Iterator[ModelWriter]:
+    """Build a model beside `destination`, and move it there once the block ends without an error.
+
+    Args:
+        version: `Recipe.version`. The model's is that, a plus sign and a fingerprint of its files.
+        folder_format: What `ModelFolder.format` will be.
+    """
     work = work_folder(destination)
     destination, staging, replaced = destination.resolve(), work / "new", work / "replaced"
     try:
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir(parents=True)
-        yield ModelWriter(staging, feature)
+        yield (writer := ModelWriter(staging, feature, version, folder_format))
+        writer.keep_guards(destination)
         shutil.rmtree(replaced, ignore_errors=True)
         replace_folder(staging, destination, replaced)
     except OSError as error:

@@ -4,7 +4,7 @@ import logging
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 import onnx
@@ -13,15 +13,19 @@ from numpy.typing import NDArray
 from onnx import numpy_helper
 
 from textling.errors import TextlingError
+from textling.runtime.folder import ModelFolder
 from textling.runtime.session import Session
-from textling.training.quantize import quantize_arithmetic, quantize_calibrated, quantize_weights
+from textling.training.quantize import quantize_products, quantize_weights
 
 Inputs = dict[str, NDArray[Any]]
 Precision = Literal["float", "int8", "int8-arithmetic", "int8-calibrated"]
+"""The last two mean int8, and go with the recipes that name them."""
+Network = TypeVar("Network", bound=torch.nn.Module)
 
 OPSET = 20
-# The largest error allowed, relative to the size of an output.
-_FLOAT_TOLERANCE, _INT8_TOLERANCE = 1e-3, 0.2
+# The largest error of a float graph, relative to the size of an output.
+_FLOAT_TOLERANCE = 1e-3
+_CHECKED_EXAMPLES = 8
 
 
 @runtime_checkable
@@ -35,41 +39,54 @@ class IntegerNetwork(Protocol):
 def export_graph(
     network: torch.nn.Module, examples: Sequence[Inputs], outputs: Sequence[str], path: Path, precision: Precision
 ) -> float:
-    """Write `network` to `path`, and return its largest relative error on `examples`.
+    """Write `network` to `path`, and return its largest relative error on the first few examples.
+
+    In int8, each large `nn.Linear` multiplies in integers (see `quantize_products`), and other matrices, such as
+    embedding tables and convolutions, are stored as int8 (see `quantize_weights`). Whether that is exact enough
+    is for the gate to say.
 
     Args:
-        examples: Real inputs of several shapes, in the order of the network's arguments. The first is traced;
-            each of its axes that may vary must be at least 2 long.
+        examples: Real inputs, in the order of the network's arguments. The first is traced; each of its axes that
+            may vary must be at least 2 long. Together they fix the activations' scales, and larger activations are
+            clipped: give some hundreds of texts, of every kind and length, the empty one included.
         outputs: Names for what the network returns.
-        precision: See `quantize_weights` for int8; `quantize_arithmetic` and `quantize_calibrated` for the others.
     """
     network.eval()
+    checked = examples[:_CHECKED_EXAMPLES]
     if precision == "int8-calibrated" and isinstance(network, IntegerNetwork):
         model = network.integer_graph(examples, outputs)
     else:
-        onnx.save(_trace(network, examples[0], outputs), path)
-        error = _check(network, examples, path, _FLOAT_TOLERANCE)
+        onnx.save(model := _trace(network, examples[0], outputs), path)
+        if not (error := _error(network, checked, path)) <= _FLOAT_TOLERANCE:
+            raise TextlingError(f"The graph {path.name} differs from the trained network by {error:.2%}, in float.")
         if precision == "float":
             return error
-        if precision == "int8-arithmetic":
-            quantize_arithmetic(path)
-        elif precision == "int8-calibrated":
-            quantize_calibrated(path, examples)
-        model = onnx.load(path)
+        quantize_products(model, examples, path)
     quantize_weights(model)
     del model.graph.value_info[:]
     onnx.save(model, path)
-    return _check(network, examples, path, _INT8_TOLERANCE)
+    return _error(network, checked, path)
+
+
+def load_weights(network: Network, folder: ModelFolder, graph: str) -> Network:
+    """`network` with the weights of one of a folder's graphs, to train on from them; see `restore_weights`."""
+    if missing := restore_weights(network, folder.file(graph)):
+        raise TextlingError(f"{folder.file(graph)} lacks the weights {missing[0]}, so it cannot be fine-tuned.")
+    return network
 
 
 def restore_weights(network: torch.nn.Module, path: Path) -> list[str]:
     """Load an exported graph's weights into `network`, to train on from them. Returns the names not found.
 
     `network` must have the structure that was exported. A table that has since grown keeps its new rows.
+    A graph holds only the parameters that `forward` uses as they are, so do no arithmetic on parameters alone.
     """
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in onnx.load(path).graph.initializer}
 
     def dequantized(name: str) -> NDArray[Any] | None:
+        if f"{name}.levels" in stored:
+            gain = stored[f"{name}.gain"][:, None] if f"{name}.gain" in stored else 1
+            return np.asarray(stored[f"{name}.levels"] * stored[f"{name}.unit"] / stored[f"{name}.step"] * gain)
         for values, scale in ((f"{name}.int8", f"{name}.half"), (f"{name}_quantized", f"{name}_scale")):
             if values in stored:
                 return np.asarray(stored[values] * stored[scale].astype(np.float32))
@@ -159,19 +176,13 @@ def _name_transposed_weights(graph: onnx.GraphProto, network: torch.nn.Module) -
             graph.initializer.remove(tensor)
 
 
-def _check(network: torch.nn.Module, examples: Sequence[Inputs], path: Path, tolerance: float) -> float:
-    session, worst = Session(path), 0.0
+def _error(network: torch.nn.Module, examples: Sequence[Inputs], path: Path) -> float:
+    session, errors = Session(path), []
     for example in examples:
         with torch.no_grad():
             result = network(*(torch.from_numpy(array) for array in example.values()))
         expected = [result] if isinstance(result, torch.Tensor) else result
-        for name, tensor, exported in zip(session.outputs, expected, session.run(example), strict=True):
+        for tensor, exported in zip(expected, session.run(example), strict=True):
             trained = tensor.double().numpy()
-            error = float(np.linalg.norm(exported - trained) / max(float(np.linalg.norm(trained)), 1e-9))
-            if not error <= tolerance:
-                raise TextlingError(
-                    f"The exported graph's {name} differs from the trained network's by {error:.2%}, past the "
-                    f"{tolerance:.1%} allowed, so no model was written. Train for longer, or at a lower rate."
-                )
-            worst = max(worst, error)
-    return worst
+            errors.append(np.linalg.norm(exported - trained) / max(float(np.linalg.norm(trained)), 1e-9))
+    return float(np.max(errors))

@@ -1,6 +1,5 @@
 """The training loop behind every network: seeded, validated, and resumable after a kill."""
 
-import hashlib
 import math
 import pickle
 import sys
@@ -17,6 +16,7 @@ from torch import Tensor, nn
 
 from textling.errors import TextlingError
 from textling.text.progress import progress_bar
+from textling.training.stages import fingerprint as fingerprint
 
 _OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     "adamw": partial(torch.optim.AdamW, fused=True),
@@ -82,14 +82,6 @@ class Task(Protocol):
 def best_device() -> torch.device:
     """A GPU where there is one, else the CPU."""
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-
-
-def fingerprint(*parts: object) -> str:
-    """Names a run by its settings and data, so that only the same run resumes from a checkpoint."""
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(part.tobytes() if isinstance(part, np.ndarray) else ascii(part).encode())
-    return digest.hexdigest()[:16]
 
 
 def batches_by_length(lengths: Sequence[int] | np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:

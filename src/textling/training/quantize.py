@@ -1,20 +1,24 @@
-"""Stores a graph's weights as 8-bit integers."""
+"""Stores a graph's weights as 8-bit integers, and makes its large products integer arithmetic."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from textling.runtime.session import Session, import_onnxruntime
+from textling.runtime.session import Session
 
 _SMALLEST_QUANTIZED = 1024
 _LARGEST_RESTORED_TABLE = 2_000_000
+_SMALLEST_INTEGER_PRODUCT = 16_384
+_SAMPLED_ROWS = 1024
+_EVENINGS = (0.0, 0.25, 0.5, 0.75, 1.0)
+# A product that integers would upset by more than this share of its result computes in float.
+_LARGEST_PRODUCT_ERROR = 0.1
 HEADROOM = 1.1
 """How far past the values seen in calibration an activation may go."""
 LARGEST_WEIGHT = 63
@@ -28,11 +32,7 @@ def quantize_weights(model: onnx.ModelProto) -> None:
     large embedding tables stay int8 in memory and only the rows looked up are restored.
     """
     graph = model.graph
-    readers: dict[str, list[NodeProto]] = defaultdict(list)
-    for node in graph.node:
-        for name in node.input:
-            readers[name].append(node)
-
+    readers = _readers(graph)
     restoring: list[NodeProto] = []
     tables: set[str] = set()
     for tensor in list(graph.initializer):
@@ -68,80 +68,119 @@ def quantize_weights(model: onnx.ModelProto) -> None:
     graph.node.extend(nodes)
 
 
-def quantize_arithmetic(path: Path) -> None:
-    """Make a graph multiply its matrices in int8, which is quicker for wide layers.
+class _Seen(NamedTuple):
+    """What calibration saw of a product's input: each channel's range, and some rows."""
 
-    The activations' scale is then taken over the whole input, so such a graph must be run on one text at a time.
+    low: NDArray[np.float32]
+    high: NDArray[np.float32]
+    rows: NDArray[np.float32]
+
+
+def quantize_products(model: onnx.ModelProto, examples: Sequence[dict[str, NDArray[Any]]], scratch: Path) -> None:
+    """Multiply by each large matrix in integers, with scales fixed by what the inputs reach on `examples`.
+
+    Fixed scales keep a row's result apart from whatever shares its batch. A few of a transformer's channels are
+    a hundred times larger than the rest, and would leave those no levels. So each channel has a gain, which
+    the matrix's row for it undoes, as in SmoothQuant (Xiao and others, 2023).
     """
-    import_onnxruntime()
-    from onnxruntime.quantization import quantize_dynamic
-
-    # The quantiser logs advice about steps that the exporter has already taken.
-    logging.disable(logging.WARNING)
-    try:
-        # Seven-bit weights keep processors without VNNI from saturating.
-        quantize_dynamic(path, path, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
-    finally:
-        logging.disable(logging.NOTSET)
-
-
-def quantize_calibrated(path: Path, examples: Sequence[dict[str, NDArray[Any]]]) -> None:
-    """Make a graph multiply its matrices in int8, with activation scales fixed by what `examples` reach.
-
-    Fixed scales and integer sums give a row the same result in any batch, to the last bit.
-    """
-    model = onnx.load(path)
     graph = model.graph
-    stored = {tensor.name: tensor for tensor in graph.initializer}
-    products = [node for node in graph.node if node.op_type in ("MatMul", "Gemm") and node.input[1] in stored]
-    ranges = _ranges(model, {node.input[0] for node in products}, examples, path)
+    readers, matrices = _readers(graph), {}
+    for tensor in graph.initializer:
+        uses = {_attribute(node, "transB") if _multiplies(node, tensor.name) else None for node in readers[tensor.name]}
+        if len(tensor.dims) == 2 and np.prod(tensor.dims) >= _SMALLEST_INTEGER_PRODUCT and uses in ({0}, {1}):
+            matrices[tensor.name] = tensor
+    seen = _calibrate(model, {name: [node.input[0] for node in readers[name]] for name in matrices}, examples, scratch)
 
-    nodes: list[NodeProto] = []
-    for node in graph.node:
-        if node not in products:
-            nodes.append(NodeProto.FromString(node.SerializeToString()))
-            continue
-        (source, name, *bias), (result,) = node.input, node.output
-        weights = numpy_helper.to_array(stored[name])
-        weights = weights.T if _attribute(node, "transB") else weights
-        scale = np.maximum(np.abs(weights).max(axis=0) / LARGEST_WEIGHT, 1e-9)
-        low, high = ranges[source]
-        step = np.float32(max(high - low, 1e-6) / 255)
-        graph.initializer.remove(stored[name])
-        for key, value in {
-            f"{name}_quantized": np.round(weights / scale).astype(np.int8),
-            f"{name}_scale": scale,
-            f"{result}.step": step,
-            f"{result}.zero": np.uint8(round(-low / step)),
-        }.items():
-            graph.initializer.append(numpy_helper.from_array(np.asarray(value), key))
-        nodes += [
-            helper.make_node("QuantizeLinear", [source, f"{result}.step", f"{result}.zero"], [f"{result}.in"]),
-            helper.make_node("MatMulInteger", [f"{result}.in", f"{name}_quantized", f"{result}.zero"], [f"{result}.i"]),
-            helper.make_node("Cast", [f"{result}.i"], [f"{result}.sum"], to=TensorProto.FLOAT),
-            helper.make_node("Mul", [f"{result}.step", f"{name}_scale"], [f"{result}.unit"]),
-            helper.make_node("Mul", [f"{result}.sum", f"{result}.unit"], [f"{result}.product" if bias else result]),
-            *([helper.make_node("Add", [f"{result}.product", *bias], [result])] if bias else []),
-        ]
+    replaced: dict[str, list[NodeProto]] = {}
+    for name, tensor in matrices.items():
+        transposed, weights = _attribute(readers[name][0], "transB"), numpy_helper.to_array(tensor)
+        error, parts = _best_integers(weights.T if transposed else weights, seen[name])
+        if error <= _LARGEST_PRODUCT_ERROR:
+            prefix = f"{name}.T" if transposed else name
+            graph.initializer.remove(tensor)
+            graph.initializer.extend(numpy_helper.from_array(v, f"{prefix}.{part}") for part, v in parts.items())
+            replaced |= {node.output[0]: _integer_product(node, prefix, "gain" in parts) for node in readers[name]}
+    nodes = [
+        new for n in graph.node for new in replaced.get(n.output[0], [NodeProto.FromString(n.SerializeToString())])
+    ]
     del graph.node[:]
     graph.node.extend(nodes)
-    onnx.save(model, path)
 
 
-def _ranges(
-    model: onnx.ModelProto, names: set[str], examples: Sequence[dict[str, NDArray[Any]]], scratch: Path
-) -> dict[str, tuple[float, float]]:
-    """The lowest and highest value of each named tensor, with zero included and some room to spare."""
+def _calibrate(
+    model: onnx.ModelProto, sources: dict[str, list[str]], examples: Sequence[dict[str, NDArray[Any]]], scratch: Path
+) -> dict[str, _Seen]:
+    """For each matrix, what the tensors in `sources` that it multiplies hold on `examples`."""
+    if not sources:
+        return {}
     probe = onnx.ModelProto.FromString(model.SerializeToString())
-    probe.graph.output.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names)
+    watched = {name for names in sources.values() for name in names} - {output.name for output in model.graph.output}
+    probe.graph.output.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in watched)
     onnx.save(probe, scratch)
-    session, ranges = Session(scratch), dict.fromkeys(names, (0.0, 0.0))
+    session, rng = Session(scratch), np.random.default_rng(0)
+    ranges: dict[str, tuple[Any, Any]] = dict.fromkeys(sources, (0, 0))
+    samples: dict[str, list[NDArray[np.float32]]] = defaultdict(list)
     for example in examples:
-        for name, values in zip(session.outputs, session.run(example), strict=True):
-            if name in names:
-                low, high = ranges[name]
-                ranges[name] = min(low, HEADROOM * float(values.min())), max(high, HEADROOM * float(values.max()))
-    return ranges
+        tensors = dict(zip(session.outputs, session.run(example), strict=True))
+        for matrix, names in sources.items():
+            rows = np.concatenate([tensors[name].reshape(-1, tensors[name].shape[-1]) for name in names])
+            low, high = ranges[matrix]
+            ranges[matrix] = np.minimum(low, rows.min(0, initial=0)), np.maximum(high, rows.max(0, initial=0))
+            samples[matrix].append(rows[rng.permutation(len(rows))[: 1 + _SAMPLED_ROWS // len(examples)]])
+    return {matrix: _Seen(*ranges[matrix], np.concatenate(samples[matrix])) for matrix in sources}
+
+
+def _best_integers(weights: NDArray[np.float32], seen: _Seen) -> tuple[float, dict[str, NDArray[Any]]]:
+    """The parts of the integer product that is nearest to `seen.rows @ weights`, and its mean relative error."""
+    exact, sizes = seen.rows @ weights, np.maximum(seen.high, -seen.low)
+    # A channel that was quiet in calibration may not stay so, and must not be amplified.
+    typical = max(float(np.median(sizes)), 1e-3 * float(sizes.max()), 1e-6)
+    tried = []
+    for evening in _EVENINGS:
+        gain = ((typical / np.maximum(sizes, typical)) ** evening).astype(np.float32)
+        low, high = HEADROOM * (seen.low * gain).min(), HEADROOM * (seen.high * gain).max()
+        step = np.float32(max(high - low, 1e-6) / 255)
+        zero = np.round(-low / step)
+        scale = np.maximum(np.abs(weights / gain[:, None]).max(axis=0) / LARGEST_WEIGHT, 1e-9)
+        levels = np.round(weights / gain[:, None] / scale)
+        result = np.round(seen.rows * gain / step) @ levels * (step * scale)
+        error = np.mean(np.linalg.norm(result - exact, axis=1) / np.maximum(np.linalg.norm(exact, axis=1), 1e-6))
+        parts = {"levels": levels.astype(np.int8), "unit": (step * scale).astype(np.float32), "step": np.array(step)}
+        tried.append((float(error), parts | {"zero": np.array(zero, np.uint8)} | ({"gain": gain} if evening else {})))
+    best = min(tried, key=lambda attempt: attempt[0])
+    # Gains cost a pass over the input.
+    return tried[0] if tried[0][0] <= 1.1 * best[0] else best
+
+
+def _integer_product(node: NodeProto, matrix: str, has_gain: bool) -> list[NodeProto]:
+    (source, _, *bias), (result,) = node.input, node.output
+    steps: list[tuple[str, list[str], dict[str, Any]]] = [
+        *([("Mul", [f"{matrix}.gain"], {})] if has_gain else []),
+        ("QuantizeLinear", [f"{matrix}.step", f"{matrix}.zero"], {}),
+        ("MatMulInteger", [f"{matrix}.levels", f"{matrix}.zero"], {}),
+        ("Cast", [], {"to": TensorProto.FLOAT}),
+        ("Mul", [f"{matrix}.unit"], {}),
+        *([("Add", bias, {})] if bias else []),
+    ]
+    names = [source, *(f"{result}.{index}" for index in range(1, len(steps))), result]
+    return [
+        helper.make_node(operator, [names[index], *others], [names[index + 1]], **attributes)
+        for index, (operator, others, attributes) in enumerate(steps)
+    ]
+
+
+def _readers(graph: onnx.GraphProto) -> dict[str, list[NodeProto]]:
+    readers: dict[str, list[NodeProto]] = defaultdict(list)
+    for node in graph.node:
+        for name in node.input:
+            readers[name].append(node)
+    return readers
+
+
+def _multiplies(node: NodeProto, matrix: str) -> bool:
+    """Whether the node is a plain `rows @ matrix`, with or without a bias."""
+    scaled = any(attribute.f != 1 for attribute in node.attribute if attribute.name in ("alpha", "beta"))
+    return node.op_type in ("MatMul", "Gemm") and node.input[1] == matrix and not (scaled or _attribute(node, "transA"))
 
 
 def _attribute(node: NodeProto, name: str) -> int:

@@ -1,0 +1,71 @@
+"""recipes/FEATURE/sources.toml: the public data and pretrained models behind a feature, and their terms."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Literal
+
+from textling.errors import TextlingError
+from textling.text.files import read_toml
+from textling.training.recipe import RECIPES, Recipe
+
+
+@dataclass(frozen=True)
+class Download:
+    """One file of a source, as its publisher serves it."""
+
+    url: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """One table of sources.toml."""
+
+    title: str
+    credit: str
+    address: str
+    terms: str
+    commercial: Literal["yes", "no", "unclear"]
+    """Whether the stated terms allow commercial use."""
+    provides: list[str]
+    """Its files, relative to DATA and with * allowed; or the name of a pretrained model."""
+    commit: str = ""
+    converter: str = ""
+    """The function of training/data/converters.py that turns `downloads` into its files. Empty if not fetched."""
+    downloads: list[Download] = field(default_factory=list)
+
+    def card_row(self) -> list[str]:
+        """What it is and whose, then its terms."""
+        what = f"[{self.title}]({self.address})" if self.address else self.title
+        return [f"{what}, by {self.credit}", f"{self.terms}. Commercial use: {self.commercial}"]
+
+
+def load_sources(feature: str) -> dict[str, Source]:
+    """A feature's sources, by the names of their tables."""
+    path = RECIPES / feature / "sources.toml"
+    listed = Recipe(path, read_toml(path))
+    return {name: listed.section(name, Source) for name in listed.tables}
+
+
+def present_files(data: Path, names: Iterable[str]) -> list[str]:
+    """Those of the files that are in the folder `data`. It says which are not, as training goes on without them."""
+    if not data.is_dir():
+        raise TextlingError(f"There is no data folder at {data}. Make one with `textling data fetch`.")
+    found = {name: (data / name).is_file() for name in names}
+    if absent := [name for name in found if not found[name]]:
+        print(f"Training without these files, which {data} lacks: {', '.join(absent)}", file=sys.stderr)
+    return [name for name in found if found[name]]
+
+
+def card_rows(feature: str, used: Iterable[str]) -> list[list[str]]:
+    """Rows for a card's `data`: the sources of the files, relative to DATA, and of the pretrained models, in `used`."""
+    sources, rows = load_sources(feature).values(), []
+    for name in used:
+        found = [source for source in sources if any(fnmatchcase(name, pattern) for pattern in source.provides)]
+        for row in [source.card_row() for source in found] or [[Path(name).name, "Not known"]]:
+            if row not in rows:
+                rows.append(row)
+    return rows
