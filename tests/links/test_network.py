@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from textling.errors import TextlingError
 from textling.links.link import Context
 from textling.links.network import SpanModel
-from textling.links.network.values import normal_value
 from textling.runtime.folder import BUNDLED, ModelFolder
 
 US = Context("en", "US", datetime(2025, 6, 9))
@@ -149,36 +148,6 @@ def test_offsets_are_exact_sorted_and_apart(model, text):
     links = model.find(text, US)
     assert all(text[link.start : link.end] == link.text for link in links)
     assert all(first.end <= second.start for first, second in pairwise(links))
-
-
-@pytest.mark.parametrize(
-    ("written", "region", "value"),
-    [
-        ("(212) 736-3100", "US", "+12127363100"),
-        ("+44 (0)20 7946 0958", "US", "+442079460958"),
-        ("(+39) 02 1234 5678", None, "+390212345678"),
-        ("0161 496 0123 ext. 45", "GB", "+441614960123"),
-        ("0033 6 12 34 56 78", "DE", "+33612345678"),
-        ("０９０ー１２３４ー５６７８", "JP", "+819012345678"),
-        ("٠٥٠١٢٣٤٥٦٧", "SA", "+966501234567"),
-        ("555-0142", "US", "5550142"),
-        ("63036830", "CN", "63036830"),
-        ("112", "DE", "112"),
-        ("1-800-FLOWERS", "GB", "+18003569377"),
-        ("1-877-KARS-4-KIDS", "US", "+18775277454"),
-        ("212-555-CALL", "US", "+12125552255"),
-        ("0800-REVERSE", "GB", "+448007383773"),
-        ("0800-REVERSE", "US", None),
-        ("555-0142 ext. 12", "US", "5550142"),
-        ("020 7946 0958", None, "02079460958"),
-    ],
-)
-def test_phone_values(written, region, value):
-    assert normal_value(written, "phone", region) == value
-
-
-def test_address_value_is_on_one_line():
-    assert normal_value("4 Elm  Row\nLeith", "address", "GB") == "4 Elm Row Leith"
 
 
 def test_one_model_for_all_scripts_is_within_the_articles_size_for_one():

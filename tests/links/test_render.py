@@ -48,6 +48,13 @@ def test_markdown_renders_as_the_text_and_its_links(text):
     assert html.unescape(re.sub("<[^>]*>", "", rendered)).split() == text.split()
 
 
+@pytest.mark.parametrize("gap", ["\n\n", "\n \n", "\r\n\r\n"])
+def test_a_blank_line_does_not_break_a_markdown_link(gap):
+    linkifier = Linkifier(types=[])
+    linkifier.register("pair", r"a\s+b", uri="https://example.com")
+    assert MarkdownIt("commonmark").render(linkifier.to_markdown(f"a{gap}b")).count("<a ") == 1
+
+
 def test_terminal_text_keeps_no_control_character_of_its_own():
     shown = LINKIFIER.to_terminal("\x1b[2J\x9b\x07\rsee example.com/é\x1b]8;;x\n")
     assert shown == (

@@ -5,11 +5,12 @@ import unicodedata
 from itertools import filterfalse
 
 from textling.text.emoji_forms import EMOJI_PATTERN, fold
+from textling.text.scripts import HAN, KANA, SOUTHEAST_ASIAN
 
 READ_CHARACTERS = 1000
 
-# Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so each character is a word.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+# In these scripts each character is a word. Korean has spaces.
+_UNSPACED = SOUTHEAST_ASIAN + KANA + HAN
 # Vowel signs and accents are not letters to `re`.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
 WORD_PATTERN = "|".join(

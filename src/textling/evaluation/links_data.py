@@ -7,17 +7,18 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from textling.errors import TextlingError
+from textling.text import scripts
 from textling.text.files import StrPath, data_files, read_records
 
 # Kana and Hangul come before Han characters, which Japanese and Korean use too.
 _SCRIPTS = {
-    "Japanese": re.compile("[\u3041-\u30fa]"),
-    "Korean": re.compile("[\uac00-\ud7a3]"),
-    "Chinese": re.compile("[\u4e00-\u9fff]"),
-    "Thai": re.compile("[\u0e01-\u0e5b]"),
-    "Arabic": re.compile("[\u0621-\u064a]"),
-    "Cyrillic": re.compile("[\u0400-\u04ff]"),
-    "Devanagari": re.compile("[\u0900-\u097f]"),
+    "Japanese": re.compile(f"(?![・ー])[{scripts.KANA}]"),
+    "Korean": re.compile(f"[{scripts.HANGUL}]"),
+    "Chinese": re.compile(f"[{scripts.HAN}]"),
+    "Thai": re.compile(f"[{scripts.THAI}]"),
+    "Arabic": re.compile(f"[{scripts.ARABIC}]"),
+    "Cyrillic": re.compile(f"[{scripts.CYRILLIC}]"),
+    "Devanagari": re.compile(f"[{scripts.DEVANAGARI}]"),
 }
 SCRIPTS = ("Latin", *sorted(_SCRIPTS))
 

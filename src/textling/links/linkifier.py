@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
 from textling.errors import TextlingError, check_text
 from textling.links import render
-from textling.links.actions import Actions, Provider
 from textling.links.link import Context, Link
 from textling.links.patterns.custom import PatternType, compile_pattern
 from textling.links.patterns.url import LONGEST_PATH
+from textling.links.providers import Provider, Providers
 from textling.links.search import find_dates, search
 from textling.text.locales import parse_locale
 from textling.text.offsets import Utf16Offsets
@@ -69,7 +69,7 @@ class Linkifier:
         if not isinstance(providers, Mapping | None):
             raise TextlingError("providers must map a link type to a URI template, a function or None.")
         self._known(str(key).partition(":")[0] for key in providers or ())
-        self._actions = Actions(providers or {}, [schemes] if isinstance(schemes, str) else schemes)
+        self._providers = Providers(providers or {}, [schemes] if isinstance(schemes, str) else schemes)
 
     @property
     def types(self) -> tuple[str, ...]:
@@ -102,7 +102,7 @@ class Linkifier:
             raise TextlingError("normalize and check must be functions that take a string.")
         finder = PatternType(name, compile_pattern(name, pattern), check, normalize)
         # New objects replace the old, so a search on another thread never sees one half changed.
-        self._actions = self._actions.with_provider(name, uri)
+        self._providers = self._providers.with_provider(name, uri)
         self._registered = {**self._registered, name: finder}
         if self._default_types is not None:
             self._default_types |= {name}
@@ -234,7 +234,7 @@ class Linkifier:
         return None
 
     def _finish(self, text: str, links: list[Link], context: Context, utf16: bool) -> list[Link]:
-        links = self._actions.complete(text, links, context.now)
+        links = self._providers.complete(text, links, context.now)
         if utf16 and not text.isascii():
             convert = Utf16Offsets(text).from_code_point
             return [replace(link, start=convert(link.start), end=convert(link.end)) for link in links]

@@ -8,8 +8,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable
 from itertools import pairwise
+from typing import Protocol, TypeVar
 
 from textling.links.link import Link
+from textling.links.patterns.cues import Span, last_before
+from textling.links.patterns.opaque import opaque_spans
 
 _REGISTERED, _TRAINED, _FULL_DATE = "registered pattern", "trained type", "full date"
 
@@ -33,14 +36,38 @@ _PART_OF = {
     "flight": ("address", "phone", "datetime", _FULL_DATE),
     "address": ("datetime",),
     "phone": ("datetime",),
+    "otp": ("phone",),
 }
 _NUMERIC_DATE = re.compile(r"(?<!\d)(?:\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-](?:\d\d){1,2})(?!\d)")
 _SLASHED_NUMBER = re.compile(r"\D+(\d\d?/\d\d?)")
 _MORE_GROUPS = re.compile(r"\d[./-]|\+\d{1,3} ")
 
 
+class _Placed(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+_Span = TypeVar("_Span", bound=_Placed)
+
+
+def apart(best_first: Iterable[_Span]) -> list[_Span]:
+    """The spans that no better one overlaps, in the order of the text."""
+    taken: set[int] = set()
+    kept = []
+    for span in best_first:
+        if taken.isdisjoint(places := range(span.start, span.end)):
+            taken.update(places)
+            kept.append(span)
+    return sorted(kept, key=_start)
+
+
 def settle(text: str, links: list[Link], registered: Collection[str]) -> list[Link]:
     """The links that stay, in order and never overlapping. `registered` names the types of users' patterns."""
+    if opaque := opaque_spans(text):
+        links = [link for link in links if link.type in registered or not _starts_in(link, opaque)]
     if len(links) < 2:
         return links
     links = sorted(links, key=_start)
@@ -57,12 +84,7 @@ def settle(text: str, links: list[Link], registered: Collection[str]) -> list[Li
         and not (kind == "address" and _is_numbered_by_a_date(link, kinds.get("datetime", [])))
     ]
     contenders.sort(key=lambda contender: (contender[0], contender[1].start, -contender[1].end))
-    taken, kept = bytearray(len(text)), []
-    for _, link in contenders:
-        if taken.find(1, link.start, link.end) < 0:
-            taken[link.start : link.end] = b"\1" * (link.end - link.start)
-            kept.append(link)
-    return sorted(kept, key=_start)
+    return apart(link for _, link in contenders)
 
 
 def blank_out(text: str, links: Iterable[Link]) -> str:
@@ -74,8 +96,13 @@ def blank_out(text: str, links: Iterable[Link]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def _start(link: Link) -> int:
-    return link.start
+def _start(span: _Placed) -> int:
+    return span.start
+
+
+def _starts_in(link: Link, spans: list[Span]) -> bool:
+    span = last_before(spans, link.start + 1)
+    return span is not None and link.start < span[1]
 
 
 def _kind(text: str, link: Link, registered: Collection[str]) -> str:

@@ -15,6 +15,7 @@ _MARKDOWN_SYNTAX = re.compile(
     | (?<![^\n])(?:[#+=:\ \t-]|[0-9]{1,9}[.)])  # what starts a heading, list or code block""",
     re.VERBOSE,
 )
+_BLANK_LINES = re.compile(r"\n{2,}")
 _MARKDOWN_IN_URI = re.compile(r"[()]|&(?=#|\w{1,32};)")
 
 
@@ -36,7 +37,9 @@ def to_markdown(text: str, links: Iterable[Link]) -> str:
             pieces.append(_code_span(text[start:end]))
         elif link and link.uri:
             uri = _MARKDOWN_IN_URI.sub(r"\\\g<0>", link.uri)
-            pieces.append(f"[{_escape_markdown(text, start, end)}]({uri})")
+            # A blank line would end the paragraph, and the link with it.
+            label = _BLANK_LINES.sub(lambda blank: blank[0].replace("\n", "&#10;"), _escape_markdown(text, start, end))
+            pieces.append(f"[{label}]({uri})")
         else:
             pieces.append(_escape_markdown(text, start, end))
     return "".join(pieces)

@@ -100,7 +100,7 @@ def _settle(text: str, links: list[Link], context: Context, registered: Mapping[
     # "Friday at 10 Downing Street" loses its time to the address, but is still a Friday.
     others = [link for link in kept if link.type != "datetime"]
     dates = [date for date in find_dates(blank_out(text, others), context) if "\ufffc" not in date.text]
-    return sorted(others + dates, key=lambda link: link.start)
+    return settle(text, others + dates, registered)
 
 
 def _count_dates(links: list[Link]) -> int:

@@ -35,6 +35,24 @@ def test_only_subject_and_body_reach_the_mail_program(find):
     assert (link.value, link.uri) == ("Kim@example.com", "mailto:Kim@example.com?subject=Hi")
 
 
+@pytest.mark.parametrize(
+    ("written", "value", "uri"),
+    [
+        ("mailto:a%2Bb@example.com", "a+b@example.com", "mailto:a%2Bb@example.com"),
+        ("mailto:a@example.com?subject=It's%20me", "a@example.com", "mailto:a@example.com?subject=It's%20me"),
+        ("mailto:a@example.com?subject=Café", "a@example.com", "mailto:a@example.com?subject=Caf%C3%A9"),
+        ("mailto:a@example.com?subject=a%0D%0ABcc:b", "a@example.com", "mailto:a@example.com?subject=a%20Bcc:b"),
+        ("mailto:a@example.com?body=a%0Ab%26c", "a@example.com", "mailto:a@example.com?body=a%0D%0Ab%26c"),
+    ],
+)
+def test_a_written_mailto_is_encoded_once(find, written, value, uri):
+    assert [(link.text, link.value, link.uri) for link in find(f"({written}).")] == [(written, value, uri)]
+
+
+def test_escapes_cannot_add_a_recipient(find):
+    assert find("mailto:spy%40example.org%2Ckim@example.com") == []
+
+
 def test_a_name_cannot_add_to_the_uri(find):
     assert find("a%0Abcc&b@example.com")[0].uri == "mailto:a%250Abcc%26b@example.com"
 

@@ -40,6 +40,11 @@ LINKS = [
     "\u202a⟦https://example.org/rtl⟧\u202c شكرا \u200f⟦example.org⟧\u200f",
     "seen ⟦example.com⟧?so good",
     "⟦example.org/kim⟧'s page",
+    "⟦https://my😀shop.com⟧ or ⟦https://i❤️tacos.example.com/menu⟧ or ⟦www.my😀shop.com⟧ or ⟦https://🥐.example.net⟧",
+    "⟦https://example.com⟧😀 ⟦example.com⟧❤️.Thanks 😍⟦etsy.com⟧ look👉⟦example.org⟧ omg😂⟦www.example.org⟧",
+    "<⟦https://a.example/x⟧|label> and <⟦http://example.com⟧|example.com>",
+    "⟦https://example.org/a|b⟧ and Spotify:⟦https://example.org/song⟧",
+    "RT @ana:⟦https://example.org⟧ #sale:⟦www.example.org⟧ site:⟦example.org⟧",
 ]
 NOT_LINKS = [
     "run setup.py and then build.sh",
@@ -63,6 +68,7 @@ NOT_LINKS = [
     "print(user.name) then row.id=4 and logger.info()",
     "follow @lena.photo and #example.com",
     "example.com:700000",
+    "my😀shop.com",
     "javascript://example.invalid/%0Aalert(1)",
 ]
 
@@ -70,6 +76,24 @@ NOT_LINKS = [
 @pytest.mark.parametrize("marked", LINKS + NOT_LINKS)
 def test_spans(check, marked):
     check("url", marked)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@ana:matrix.org, #books:matrix.org or !qWx:matrix.org",
+        "matrix:u/ana:matrix.org",
+        "xmpp:ana@example.com",
+        "geo:0,0?q=a.com",
+        "ssh://git@example.com",
+        "myapp://open?next=https://example.com&code=482913",
+        "magnet:?xt=urn:btih:c12f&tr=http://example.com/announce",
+        "blob:https://example.com/550e8400",
+    ],
+)
+def test_ids_and_other_uris_hold_no_link(find, text):
+    assert find(f"try {text} now") == []
+    assert [link.text for link in find(f"{text} example.org")] == ["example.org"]
 
 
 def test_the_region_makes_its_own_zone_a_site(find):
@@ -82,6 +106,8 @@ def test_the_region_makes_its_own_zone_a_site(find):
     [
         ("Example.COM/Path", "https://example.com/Path", "https://example.com/Path"),
         ("10.0.0.7:631", "http://10.0.0.7:631", "http://10.0.0.7:631"),
+        ("https://i❤️.ws", "https://i❤️.ws", "https://xn--i-7iq.ws"),
+        ("https://ＥＸＡＭＰＬＥ.com", "https://ｅｘａｍｐｌｅ.com", "https://example.com"),
         ("https://straße.de", "https://straße.de", "https://xn--strae-oqa.de"),
     ],
 )
@@ -107,6 +133,7 @@ def test_normal_form(find, text, value, uri):
         "https://example.com\u200b.other.example",
         "https://example.com/\u202egpj.exe",
         "http://3232235777/login",
+        "https://bank⑴.example.com",
         "http://0xc0.0xa8.0.1",
     ],
 )

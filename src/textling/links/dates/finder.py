@@ -9,6 +9,7 @@ from textling.links.dates.message import Message, may_hold
 from textling.links.dates.reader import Judge, Reader
 from textling.links.dates.scorer import probability
 from textling.links.link import Context, Link
+from textling.links.overlaps import apart
 
 FALLBACK_LANGUAGE = "en"
 VOTES_TO_OVERRULE = 2
@@ -25,7 +26,7 @@ def find_dates(text: str, context: Context) -> list[Link]:
     for language in others:
         # Words borrowed from a second language count only where nothing about them is in doubt.
         if borrowed := _read(message, lexicon(language), context, _never, from_digits=False):
-            links = _longest(links + borrowed)
+            links = apart(sorted(links + borrowed, key=lambda link: link.start - link.end))
     return links
 
 
@@ -102,14 +103,3 @@ def _read(message: Message, table: Lexicon, context: Context, judge: Judge, *, f
         if stop - first > 1 or words[index] in table.lone_words or len(words[index]) == len("yyyymmdd"):
             links += Reader(message, table, table.tokens(message, first, stop), context, judge).links()
     return links
-
-
-def _longest(links: list[Link]) -> list[Link]:
-    """Of overlapping links keep the longer, and of equals the earlier in the list."""
-    kept: list[Link] = []
-    for link in sorted(links, key=lambda link: link.start):
-        if not kept or link.start >= kept[-1].end:
-            kept.append(link)
-        elif link.end - link.start > kept[-1].end - kept[-1].start:
-            kept[-1] = link
-    return kept

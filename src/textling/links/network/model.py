@@ -3,15 +3,19 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from textling.errors import TextlingError
 from textling.links.link import Context, Link
 from textling.links.network.candidates import MAX_CHARACTERS, Candidates, candidates, pair_up
 from textling.links.network.tokens import Tokens, tokenize
-from textling.links.network.values import normal_value
+from textling.links.network.values import Found, to_links
+from textling.links.overlaps import apart
 from textling.runtime.folder import ModelFolder
 
 TOKEN_GRAPH, SPAN_GRAPH = "tokens.onnx", "spans.onnx"
@@ -24,6 +28,8 @@ _SHORT_CODE_DIGITS, _SHORT_CODE_SCORE = range(3, 6), 0.9
 # A long text is read a window at a time, and short texts a window's worth at a time, so memory stays flat.
 _WINDOW = 4000
 _MARGIN = 2 * MAX_CHARACTERS
+# Where nearly every token looks like an edge, a window has a hundred thousand spans.
+_SPANS_AT_ONCE = 2048
 
 
 class _Window(NamedTuple):
@@ -32,13 +38,6 @@ class _Window(NamedTuple):
     text: str
     core: range
     """Where the spans that this window answers for begin; the rest is context."""
-
-
-class _Found(NamedTuple):
-    score: float
-    start: int
-    end: int
-    type: str
 
 
 class SpanModel:
@@ -74,13 +73,13 @@ class SpanModel:
 
     def find_batch(self, texts: Sequence[str], context: Context) -> list[list[Link]]:
         """What `find` gives for each text."""
-        found: list[list[_Found]] = [[] for _ in texts]
+        found: list[list[Found]] = [[] for _ in texts]
         for group in self._groups(texts):
-            for window, span in self._scan(group):
-                found[window.owner].append(span)
+            for window, scanned in groupby(self._scan(group), key=itemgetter(0)):
+                spans = [span for _, span in scanned]
+                found[window.owner] += apart(sorted(spans, reverse=True)) if len(spans) > _SPANS_AT_ONCE else spans
         return [
-            [link for span in _settle(spans, len(text)) if (link := self._link(text, span, context))] if spans else []
-            for text, spans in zip(texts, found, strict=True)
+            to_links(text, spans, context.region) if spans else [] for text, spans in zip(texts, found, strict=True)
         ]
 
     def classify(self, text: str, start: int, end: int, context: Context) -> Link | None:
@@ -103,7 +102,8 @@ class SpanModel:
         (chances,) = self._judge(tokens, spans, vectors, states)[1]
         score = 1 - chances.item(0)
         kind = self._type(chances, score, spans.digits.item(0)) if score >= self._threshold else None
-        return self._link(text, _Found(score, first, last, kind), context) if kind else None
+        links = to_links(text, [Found(score, first, last, kind)], context.region) if kind else []
+        return next((link for link in links if (link.start, link.end) == (first, last)), None)
 
     def _groups(self, texts: Sequence[str]) -> Iterator[list[_Window]]:
         group: list[_Window] = []
@@ -122,7 +122,7 @@ class SpanModel:
         if group:
             yield group
 
-    def _scan(self, group: list[_Window]) -> Iterator[tuple[_Window, _Found]]:
+    def _scan(self, group: list[_Window]) -> Iterator[tuple[_Window, Found]]:
         tokens = tokenize([window.text for window in group], self._buckets, self._dilations)
         vectors, states, edges = self._token_graph.run(tokens.inputs())
         # Most tokens can plainly neither begin nor end an entity, and spans between those need no score.
@@ -145,7 +145,7 @@ class SpanModel:
             shift = window.offset - tokens.origins[member]
             start, end = tokens.starts.item(first) + shift, tokens.ends.item(last) + shift
             if start in window.core and (kind := self._type(chances[index], score, spans.digits.item(index))):
-                yield window, _Found(score, start, end, kind)
+                yield window, Found(score, start, end, kind)
 
     def _type(self, chances: NDArray[Any], score: float, digits: int) -> str | None:
         """The likeliest type, or None for a phone that has too few or too many digits to be believed."""
@@ -157,19 +157,8 @@ class SpanModel:
         self, tokens: Tokens, spans: Candidates, vectors: NDArray[Any], states: NDArray[Any]
     ) -> list[NDArray[Any]]:
         """Each span's score, and its chances of being no entity and of being each type."""
-        return self._span_graph.run({"vectors": vectors, "states": states, **spans.inputs(tokens)})
-
-    def _link(self, text: str, span: _Found, context: Context) -> Link | None:
-        written = text[span.start : span.end]
-        value = normal_value(written, span.type, context.region)
-        return Link(span.start, span.end, written, span.type, round(span.score, 3), value) if value else None
-
-
-def _settle(spans: list[_Found], length: int) -> list[_Found]:
-    """The spans that no better one overlaps, in the order of the text."""
-    taken, kept = bytearray(length), []
-    for span in sorted(spans, reverse=True):
-        if taken.find(1, span.start, span.end) < 0:
-            taken[span.start : span.end] = b"\1" * (span.end - span.start)
-            kept.append(span)
-    return sorted(kept, key=lambda span: span.start)
+        results = []
+        for start in range(0, len(spans.firsts), _SPANS_AT_ONCE):
+            some = Candidates(*(column[start : start + _SPANS_AT_ONCE] for column in spans))
+            results.append(self._span_graph.run({"vectors": vectors, "states": states, **some.inputs(tokens)}))
+        return results[0] if len(results) == 1 else [np.concatenate(parts) for parts in zip(*results, strict=True)]

@@ -1,53 +1,43 @@
-"""The normal form of what the networks find."""
+"""Turns the spans that the networks find into links, by rules that hold for any model."""
 
 import re
-import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
 
-_NUMBER = re.compile(r"[^\d+＋]*((?:[\W\d]|[ーｰ])+)")
+from textling.links.link import Link
+from textling.links.overlaps import apart
+from textling.links.phones import dialled_end, read_phones
 
-# A few digits, then letters that stand for keys. An extension's word has a space before it and a number after it.
-_SPELT = re.compile(r"(?:\W*\d){1,7}(?:-[A-Za-z]{2}.*|\W*[A-Za-z].*[A-Za-z])")
-_NORTH_AMERICAN = re.compile(r"1\W\d{3}\b")
-
-
-def normal_value(text: str, kind: str, region: str | None) -> str | None:
-    """A phone number in E.164 or else its digits; anything else with its whitespace tidied.
-
-    None for a phone number whose letters spell no valid one.
-    """
-    if kind != "phone":
-        return " ".join(text.split())
-    return _spelt_phone(text, region) if _SPELT.fullmatch(text) else _phone(text, region)
+_BLANK_LINE = re.compile(r"\n\s*\n|\u2029")
+# "text 988" has the shape of "Hauptstraße 9".
+_NUMBER_TO_DIAL = re.compile(
+    r"\b(?:call|text|txt|sms|dial|phone)(?: (?:me|us)? ?(?:on|at)| \w+ to)?:? (\d{3,6})\Z", re.IGNORECASE
+)
 
 
-def _spelt_phone(text: str, region: str | None) -> str | None:
-    import phonenumbers
+class Found(NamedTuple):
+    """A span that the networks take for an entity."""
 
-    keys = phonenumbers.convert_alpha_characters_in_number(text)
-    try:
-        parsed = phonenumbers.parse(keys, "US" if _NORTH_AMERICAN.match(text) else region)
-    except phonenumbers.NumberParseException:
-        return None
-    # The word may be longer than the number, as in 1-800-MATTRESS.
-    if not phonenumbers.truncate_too_long_number(parsed):
-        return None
-    return phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.E164)
+    score: float
+    start: int
+    end: int
+    type: str
 
 
-def _phone(text: str, region: str | None) -> str:
-    import phonenumbers
-
-    # The number ends at the first letter: an extension is no part of what is dialled.
-    found = _NUMBER.match(text)
-    number = unicodedata.normalize("NFKC", found[1] if found else text).partition("#")[0]
-    digits = "+" * ("+" in number) + phonenumbers.normalize_digits_only(number)
-    try:
-        parsed = phonenumbers.parse(digits, region)
-    except phonenumbers.NumberParseException:
-        return digits
-    # A number that lacks its area code would be dialled wrongly with a country code before it.
-    if phonenumbers.is_possible_number_with_reason(parsed) != phonenumbers.ValidationResult.IS_POSSIBLE:
-        return digits
-    if not digits.startswith("+") and len(digits) < 9 and not phonenumbers.is_valid_number(parsed):
-        return digits
-    return phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.E164)
+def to_links(text: str, spans: Iterable[Found], region: str | None) -> list[Link]:
+    """The links of the best spans, in order and never overlapping."""
+    whole = (span for span in spans if not _BLANK_LINE.search(text, span.start, span.end))
+    links: list[Link] = []
+    for score, start, end, kind in apart(sorted(whole, reverse=True)):
+        written = text[start:end]
+        if kind == "address" and (dialled := _NUMBER_TO_DIAL.search(text, max(start - 30, 0), end)):
+            kind, start = "phone", dialled.start(1)
+        if kind == "phone":
+            found = list(read_phones(text, start, end, round(score, 3), region))
+        else:
+            found = [Link(start, end, written, kind, round(score, 3), " ".join(written.split()))]
+        for link in found:
+            # A phone may have grown over the next span.
+            if not links or link.start >= dialled_end(text, links[-1]):
+                links.append(link)
+    return links

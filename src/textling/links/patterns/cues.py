@@ -13,12 +13,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3130-\u318f"
-    "\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
-)
-"""Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean, as ranges for a character class."""
-
 DATA = Path(__file__).parent / "data"
 _LONGEST_ENTRY = 40
 _NOT_ASCII = re.compile(r"[^\x00-\x7f][^!-~]*")

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from textling.links.link import Context, Link
 from textling.links.patterns import hosts
-from textling.links.patterns.cues import UNSPACED
+from textling.text.scripts import UNSPACED
 
 _LONGEST_NAME = 64
 _AT = re.compile(r"@(?<=[\w+-]@)(?=\w)")
 _RESERVED_ZONES = ("example", "test")
+_QUERY = re.compile(r"""\?[a-zA-Z-]{2,20}=(?:[^\s<>"`|()\[\]\u3001\u3002\uff0c]|\([^\s()]{0,200}\)){0,2000}+""")
 # Other fields, such as bcc and attach, would act without the sender's seeing it.
-_QUERY = re.compile(r"\?[a-zA-Z-]{2,20}=[\w%&=+.,@~/:-]{0,2000}(?<![.,:])", re.ASCII)
-_SAFE_FIELD = re.compile(r"(?<=[?&])(?:subject|body)=[^&]*", re.IGNORECASE)
+_SAFE_FIELD = re.compile(r"(?<=[?&])(subject|body)=([^&]*)", re.IGNORECASE)
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _REMOTE_PATH = re.compile(r":[~/]|:[\w.-]{1,100}/")
 
 
@@ -47,18 +48,30 @@ def _around(text: str, at: int, taken: int) -> Link | None:
     start = at - len(name)
     if not name or not host or text[start - 1 : start] == "@":  # "@name@server" is a fediverse handle.
         return None
-    query = ""
+    query, mailbox = "", quote(name, safe="+")
     if start - 7 >= taken and text[start - 7 : start].lower() == "mailto:":
-        start -= 7
+        start, mailbox, name = start - 7, quote(name, safe="+%"), unquote(name)
+        # Escapes could hide a second recipient or a header.
+        if not _name_backwards().fullmatch(name[::-1]):
+            return None
+        mailbox = re.sub("%(?![0-9A-Fa-f]{2})", "%25", mailbox)
         if written := _QUERY.match(text, end):
-            end, query = written.end(), "&".join(_SAFE_FIELD.findall(written[0]))
+            fields = written[0].rstrip(".,;:!?'’”*_")
+            end, query = end + len(fields), "&".join(_field(*field) for field in _SAFE_FIELD.findall(fields))
     elif not _is_mail_host(host) or _REMOTE_PATH.match(text, end):  # "git@example.com:team/app" is for SSH.
         return None
-    uri = f"mailto:{quote(name, safe='+')}@{hosts.to_ascii(host)}{'?' if query else ''}{query}"
+    uri = f"mailto:{mailbox}@{hosts.to_ascii(host)}{'?' if query else ''}{query}"
     warning = hosts.host_warning(host)
     if not name.isascii() and re.search(f"[{hosts.INVISIBLE}]", name):
         warning = "The address holds invisible characters."
     return Link(start, end, text[start:end], "email", 1.0, f"{name}@{host.lower()}", uri=uri, warning=warning)
+
+
+def _field(name: str, written: str) -> str:
+    """A field, encoded once. A line break in a subject would start another header; a body keeps its own (RFC 6068)."""
+    lines = unquote(written).splitlines() if name.lower() == "body" else [unquote(written)]
+    value = "\r\n".join(_CONTROLS.sub(" ", line) for line in lines)
+    return f"{name}=" + quote(value, safe="'+,:@/!", errors="replace")
 
 
 def _is_mail_host(host: str) -> bool:

@@ -4,19 +4,23 @@ import re
 import unicodedata
 from functools import cache
 
-from textling.links.patterns.cues import UNSPACED, Cues, entries, read_table
+from textling.links.patterns.cues import Cues, entries, read_table
+from textling.text.scripts import UNSPACED
 
 DIRECTION_CONTROLS = "\u202a-\u202e\u2066-\u2069"
 INVISIBLE = "\u00ad\u200b-\u200f\u2060\ufeff" + DIRECTION_CONTROLS
 MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0981-\u0df3"
 """Accents and vowel signs, which are part of a word though not of `\\w`."""
-DINGBATS = "\u2600-\u27bf"
+PICTURES = "\u2190-\u2bff\U0001f000-\U0001faff"
+"""The blocks of emoji, arrows and dingbats."""
 LONGEST_HOST = 253
 
-_LABEL = rf"[\w{MARKS}{DINGBATS}][\w{MARKS}\u0e31-\u0e4e{DINGBATS}{INVISIBLE}-]{{0,126}}+"
+_LABEL = rf"[\w{MARKS}{PICTURES}][\w{MARKS}\u0e31-\u0e4e{PICTURES}\ufe0f{INVISIBLE}-]{{0,126}}+"
 _HOST = re.compile(rf"{_LABEL}(?:\.{_LABEL}){{0,20}}+")
-_GLUED_TEXT = re.compile(f"[{UNSPACED}{DINGBATS}_{INVISIBLE}]|--")
+_GLUED_TEXT = re.compile(f"[{UNSPACED}{PICTURES}_{INVISIBLE}]|--")
+PICTURE = re.compile(f"[{PICTURES}]")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_NOT_IN_NAME = re.compile(r"[^\w.-]")
 _OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
 IPV4 = re.compile(rf"{_OCTET}(?:\.{_OCTET}){{3}}")
 _NUMERIC_HOST = re.compile(r"(?:(?:0x[0-9a-f]+|[0-9]+)(?:\.|\Z))+")
@@ -67,12 +71,14 @@ def read_host(text: str, start: int) -> str:
     if match is None:
         return ""
     labels = match[0].split(".")
+    ends_in_zone = len(labels) > 2 and is_zone(_zone_before_prose(labels[-1], True) or labels[-1])
     for index, label in enumerate(labels[1:], 1):
         last = index == len(labels) - 1
         if label.isascii() and not last:
             continue
         zone = _zone_before_prose(label, last)
-        if zone:
+        # "www.my😀shop.com" does not end at Malaysia's zone.
+        if zone and not (ends_in_zone and not last and PICTURE.match(label, len(zone)) and zone not in zones().classic):
             labels[index:] = [zone]
             break
     if len(labels) > 2 and labels[-1].istitle() and labels[-2].islower() and labels[-2] in zones().classic:
@@ -103,8 +109,18 @@ def decode_label(label: str) -> str:
 
 
 def to_ascii(host: str) -> str:
-    """The host as it is sent over the wire. Python's own "idna" codec would turn straße.de into another name."""
-    labels = unicodedata.normalize("NFKC", host).lower().split(".")
+    """The host as a browser sends it (UTS 46); "" if none would.
+
+    `idna.encode` would refuse the emoji and underscores that browsers take.
+    """
+    if host.isascii():
+        return host.lower()
+    import idna
+
+    try:
+        labels = idna.uts46_remap(host, std3_rules=False).split(".")
+    except idna.IDNAError:
+        return ""
     return ".".join(label if label.isascii() else "xn--" + label.encode("punycode").decode() for label in labels)
 
 
@@ -116,10 +132,14 @@ def host_warning(host: str) -> str | None:
         return "The host is a disguised IP address." if disguised else None
     if _INVISIBLE.search(host):
         return "The host name holds invisible characters."
-    labels = [decode_label(label) for label in host.split(".")]
+    if not (wire := to_ascii(host)) or _NOT_IN_NAME.search(wire):
+        return "The host name holds characters that no name may have."
+    if wire != host and "xn--" not in wire:  # Full-width digits, for one.
+        return host_warning(wire)
+    labels = [decode_label(label) for label in wire.split(".")]
     latin_zone = labels[-1].isascii() and labels[-1] not in _CYRILLIC_AND_GREEK_ZONES
     for label in labels:
-        letters = {letter for letter in unicodedata.normalize("NFKC", label) if letter.isalpha()}
+        letters = {letter for letter in label if letter.isalpha()}
         scripts = {unicodedata.name(letter, "?").partition(" ")[0] for letter in letters}
         if len(scripts) > 1 and not scripts <= _EAST_ASIAN:
             return "The host name mixes alphabets that look alike."

@@ -39,7 +39,7 @@ _CANDIDATE = re.compile(
 )
 _CONTINUES_BEFORE = re.compile(r"(?:\d[.,:/-]|\d\) ?|[+$£€¥₹₽₩₺₫฿] ?|[/=@_]|[*•x]{2} ?|\d[*•]|\.\.\.)\Z")
 _CONTINUES_AFTER = re.compile(
-    r"[.,:/-]\d(?!\d?\s?[^\W\d])|[.,]\d\d\b|/-|[*•]+\d|\*{3}|[@_]|\.[a-z]{2,3}/| ?[%$£€¥₹₽₩₺₫฿]"
+    r"[.,:/-]\d(?!\d?\s?[^\W\d])|[.,]\d\d\b|/-|[*•]+\d|\*{3}|[@_#]|\.[a-z]{2,3}/| ?[%$£€¥₹₽₩₺₫฿]"
 )
 _GROUP_BEFORE = re.compile(r"(?<![\w.,:])\d{2,4} \Z")
 _GROUP_AFTER = re.compile(r" \d{3,4}(?!\d)")

@@ -10,8 +10,9 @@ from functools import cache
 
 from textling.links.link import Context, Link
 from textling.links.patterns import hosts
-from textling.links.patterns.cues import UNSPACED, fold
-from textling.links.patterns.hosts import DINGBATS, DIRECTION_CONTROLS, INVISIBLE, IPV4, LONGEST_HOST, MARKS, zones
+from textling.links.patterns.cues import fold
+from textling.links.patterns.hosts import DIRECTION_CONTROLS, INVISIBLE, IPV4, LONGEST_HOST, MARKS, PICTURES, zones
+from textling.text.scripts import UNSPACED
 
 LONGEST_PATH = 10_000
 
@@ -37,11 +38,10 @@ class _Patterns:
         self.unspaced = re.compile(f"[{UNSPACED}]")
         # Read backwards from the first dot. Where a name in an unspaced script starts, nothing shows.
         self.label = re.compile(
-            rf"(?:[^\W{UNSPACED}]|[_{MARKS}-]|[{INVISIBLE}]+(?=[^\W{UNSPACED}]))+|[{DINGBATS}]+(?!\S)"
+            rf"(?:[^\W{UNSPACED}]|[_{MARKS}-]|[{INVISIBLE}]+(?=[^\W{UNSPACED}]))+|[\ufe0f{PICTURES}]+(?!\S)"
         )
-        self.never_in_path = re.compile(
-            "[\\s<>`\ud800-\udfff\ufffc\ufffd\u2190-\u2bff\U0001f000-\U0001faff]|[,;](?=https?://)"
-        )
+        self.emoji_in_name = re.compile(rf"[^\W{UNSPACED}](?:(?![←-⇿➔-➿⬅-⬇▶👆-👉🔗🌐])[{PICTURES}\ufe0f\u200d])+\Z")
+        self.never_in_path = re.compile(f"[\\s<>`\ud800-\udfff\ufffc\ufffd{PICTURES}]|[,;](?=https?://)")
         # linkify-it ends a path at all other punctuation, but page titles hold these between their words.
         self.title_mark = re.compile(r"[\u2010-\u2013\u2019\u00b7\u30fb](?=[^\W_])")
         self.trailing_invisible = re.compile(f"[{INVISIBLE}\ufe0f]")
@@ -102,7 +102,7 @@ def _without_scheme(text: str, dot: int, taken: int, context: Context) -> tuple[
     if not is_ip and not hosts.is_zone(host.rpartition(".")[2]):
         # In unspaced text the next name may start inside what was just read.
         return None, host_end if host.isascii() else dot + 1
-    if _is_part_of_something_else(text, start, host_end):
+    if _is_part_of_something_else(text, start, host_end) or _may_start_earlier(text, start, host):
         return None, host_end
     end = _end(text, start, host_end)
     if end is None:
@@ -135,12 +135,19 @@ def _name_start(text: str, dot: int, taken: int) -> int:
 def _is_part_of_something_else(text: str, start: int, end: int) -> bool:
     """Whether the name belongs to an e-mail address, a handle, a tag, a file's path or a line of code."""
     before = text[max(start - 2, 0) : start]
-    if before.endswith(("@", "#", "$", "\\", "/.", "/-")) or text.startswith(("@", "()", "=", "+"), end):
+    if before.endswith(("@", "#", "$", "%", "\\", "/.", "/-")) or text.startswith(("@", "()", "=", "+"), end):
         return True
     if before.endswith("/"):
         # "example.com/example.org" is read as one link, so only "a.txt/b.com" and "w/example.com" come here.
         return not text.startswith("www.", start) and text[max(start - 3, 0) : start].lower().strip() != "w/"
     return before.endswith("_") and not text.startswith("_", end)
+
+
+def _may_start_earlier(text: str, start: int, host: str) -> bool:
+    """Whether the name may be the end of one with an emoji. In "my😀shop.com" nothing shows which is meant."""
+    if not start or text[start - 1].isascii() or not _patterns().emoji_in_name.search(text, max(start - 9, 0), start):
+        return False
+    return host.lower().partition(".")[0] not in {"www", *zones().famous_names}
 
 
 def _is_ip_address(host: str, before: str) -> bool:
@@ -202,6 +209,8 @@ def _end(text: str, start: int, host_end: int) -> int | None:
         return path_start
     path = _read_path(text, path_start)
     opening = text[start - 1 : start]
+    if opening == "<":  # Slack writes <address|label>.
+        path = path.partition("|")[0]
     if opening and opening in _EMPHASIS + "'\"":
         path = path.rstrip(_CLOSING_MARKS).removesuffix(opening).rstrip(opening if opening in _EMPHASIS else "")
     path = path.rstrip(_CLOSING_MARKS + "*")

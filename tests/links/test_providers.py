@@ -3,20 +3,20 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from textling import Link, TextlingError
-from textling.links.actions import Actions
+from textling.links.providers import Providers
 
 NOW = datetime(2025, 6, 9, 10)
 
 
 def complete(kind, value, *, before="", after="", detail=None, now=NOW, providers=None, schemes=()):
-    link = Link(len(before), len(before) + len(value), value, kind, 1.0, value, detail=detail)
-    return Actions(providers or {}, schemes).complete(before + value + after, [link], now)[0]
+    uri = f"tel:{value}" if kind == "phone" else None
+    link = Link(len(before), len(before) + len(value), value, kind, 1.0, value, uri, detail)
+    return Providers(providers or {}, schemes).complete(before + value + after, [link], now)[0]
 
 
 @pytest.mark.parametrize(
     ("kind", "value", "detail", "uri"),
     [
-        ("phone", "+14155550142", None, "tel:+14155550142"),
         ("address", "1 A&B Road #2", None, "https://www.google.com/maps/search/?api=1&query=1%20A%26B%20Road%20%232"),
         ("flight", "BA117", "British Airways", "https://www.flightradar24.com/data/flights/BA117"),
         ("tracking", "1Z9", "UPS", "https://www.ups.com/track?tracknum=1Z9"),
@@ -87,13 +87,13 @@ def test_a_function_cannot_give_an_unsafe_uri(uri):
 )
 def test_bad_templates_are_refused(template):
     with pytest.raises(TextlingError, match="'otp'"):
-        Actions({"otp": template}, ())
+        Providers({"otp": template}, ())
 
 
 def test_an_apps_own_scheme_must_be_allowed():
     assert complete("otp", "4829", providers={"otp": "myapp:{value}"}, schemes=["myapp"]).uri == "myapp:4829"
     with pytest.raises(TextlingError, match="run code"):
-        Actions({}, ["JavaScript"])
+        Providers({}, ["JavaScript"])
 
 
 @pytest.mark.parametrize(

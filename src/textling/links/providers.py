@@ -19,7 +19,6 @@ DEFAULT_PROVIDERS: Mapping[str, Provider] = {
     "address": "https://www.google.com/maps/search/?api=1&query={value}",
     "datetime": "https://calendar.google.com/calendar/render?action=TEMPLATE&dates={start}/{end}",
     "flight": "https://www.flightradar24.com/data/flights/{value}",
-    "phone": "tel:{value}",
     "tracking": "https://t.17track.net/en#nums={value}",
 }
 SAFE_SCHEMES = frozenset({"http", "https", "ftp", "ftps", "sftp", "mailto", "tel", "sms", "geo"})
@@ -36,7 +35,7 @@ _STAR_CODE = re.compile(r"[*＊]\d\d[ +]{0,2}\Z")
 _DIRECTION_CHANGE = re.compile("[\u202a-\u202e\n\r\u2029]")
 
 
-class Actions:
+class Providers:
     """Gives links their URIs.
 
     Args:
@@ -52,9 +51,9 @@ class Actions:
         for key, provider in self._providers.items():
             self._check(key, provider)
 
-    def with_provider(self, key: str, provider: Provider) -> "Actions":
+    def with_provider(self, key: str, provider: Provider) -> "Providers":
         """A copy that has one more provider."""
-        return Actions({**self._providers, key: provider}, self._schemes)
+        return Providers({**self._providers, key: provider}, self._schemes)
 
     def complete(self, text: str, links: list[Link], now: datetime) -> list[Link]:
         """The links of a text, each with its URI or its warning."""
@@ -82,7 +81,8 @@ class Actions:
             return None
         if scheme == "tel":
             uri = uri.replace("%2B", "+")
-            if re.search(r"[*#]|%2[3Aa]", uri):
+            # After a pause these signs are tones; before it they are commands to the phone.
+            if re.search(r"[*#]|%2[3Aa]", uri.partition(",")[0]):
                 return None
         return quote(uri, safe=_URI_PUNCTUATION, errors="replace") if _NOT_IN_URI.search(uri) else uri
 
@@ -172,7 +172,7 @@ def _is_dialling_code(text: str, link: Link) -> bool:
     # The code's digits may have been read as the number's own. A star on each side is only emphasis.
     if link.start and _STAR_CODE.match(text[link.start - 1 : link.start + 3]) and not text.startswith("*", link.end):
         return True
-    around = text[max(link.start - 6, 0) : link.end + 2]
+    around = text[max(link.start - 6, 0) : link.start + len(link.text.partition(",")[0]) + 2]
     is_extension = around.count("#") == 1 and "*" not in around and "＊" not in around
     return not is_extension and _DIALLING_CODE.search(around) is not None
 
