@@ -19,7 +19,7 @@ _REACH = 40
 
 _JOINT = r"[ \xa0\u202f()（）./+＋ーｰ－\u2010-\u2015-]"
 _NUMBER = re.compile(r"\D*+\d(?:[\dーｰ]|(?!#|,,|,\d++#)\W)*(?<=\d)")
-_MORE_GROUPS = re.compile(rf"(?:{_JOINT}{{1,3}}\d++)*+")
+_MORE_GROUPS = re.compile(rf"(?:{_JOINT}{{1,4}}\d++)*+")
 _GROUP = re.compile(r"[(（]?[+＋]?\d+")
 # A few digits, then letters that stand for keys. An extension's word has a space before it and a number after it.
 _SPELT = re.compile(r"(?:\W*\d){1,7}(?:-[A-Za-z]{2}.*|\W*[A-Za-z].*[A-Za-z])")
@@ -87,9 +87,8 @@ def _row_of_numbers(
     def number(first: int, last: int) -> list[tuple[int, int, str]]:
         written = text[first:last]
         fits = _FEWEST_DIGITS <= sum(map(str.isdecimal, written)) <= _MOST_DIGITS
-        return (
-            [(first, last, value)] if fits and (value := _full_form(written, _parse(written, region), region)) else []
-        )
+        value = _full_form(written, _parse(written, region), region) if fits else None
+        return [(first, last, value)] if value else []
 
     def row(some: list[tuple[int, int]]) -> list[tuple[int, int, str]]:
         for count in range(len(some), 0, -1):
@@ -131,7 +130,18 @@ def _full_form(written: str, number: "PhoneNumber | None", region: str | None) -
     if digits == national and number.country_code != 1:
         # The matcher knows where the trunk prefix is a must: 718 555 0129 is no British mobile, for those start with 0.
         return value if phonenumbers.PhoneNumberMatcher(digits, region).has_next() else None
-    return value if phonenumbers.is_valid_number(number) else None
+    return value if phonenumbers.is_valid_number(number) or _has_local_shape(digits, national, region) else None
+
+
+def _has_local_shape(digits: str, national: str, region: str | None) -> bool:
+    """The lists of allotted ranges lag, so the region's trunk prefix, first digits and usual length do as well."""
+    from phonenumbers import PhoneMetadata
+
+    plan = PhoneMetadata.metadata_for_region(region or "")
+    if not (plan and plan.mobile and plan.general_desc and digits == f"{plan.national_prefix}{national}"):
+        return False
+    shape = plan.general_desc.national_number_pattern or ""
+    return len(national) in plan.mobile.possible_length and re.fullmatch(shape, national) is not None
 
 
 def _splits_country_code(written: str, number: "PhoneNumber") -> bool:
