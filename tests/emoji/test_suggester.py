@@ -68,7 +68,7 @@ def test_every_exact_name_ranks_first(suggester):
 
 
 def test_the_model_is_small():
-    assert ModelFolder(None, "emoji").size <= 3_300_000
+    assert ModelFolder(None, "emoji").size <= 10_000_000
 
 
 @pytest.mark.parametrize("tone", [None, "dark", "🏼"])

@@ -17,6 +17,7 @@ from textling.text.controls import printable
 COMMANDS = (
     "show",
     "emoji",
+    "search",
     "reply",
     "links",
     "chat",

@@ -1,92 +1,137 @@
 """Rules that keep insulting or tactless emoji away from a message. The rules are data in the model folder."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, pairwise
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from textling.emoji.words import split_words
+from textling.errors import TextlingError
+from textling.runtime.folder import ModelFolder
 from textling.text.emoji_forms import EMOJI, fold, plain_form
 
-Cue = str | tuple[str, str]
-"""A phrase's only word, or its first two. A message is searched for a phrase only if it holds the cue."""
+Rule = dict[str, Any]
+
+_CUE_LETTERS = 4
+
+
+def read_rules(folder: ModelFolder) -> list[Rule]:
+    """The rules of a model's guards.json, each as `normalised` gives it."""
+    rules, known = folder.json("guards.json"), {label[0] for label in folder.json("labels.json")["emoji"]}
+    try:
+        return [normalised(rule, known) for rule in _listed(rules)]
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise TextlingError(
+            f"{folder.file('guards.json')} must be a list of rules, each with a name, phrases and blocked emoji."
+        ) from error
+
+
+def normalised(rule: Mapping[str, Any], known: Iterable[str] = ()) -> Rule:
+    """A rule with every field, in the forms that are compared. People edit rules, and "Don't go" is read "dont go".
+
+    Args:
+        known: Emoji that are in their plain form already, which saves loading the catalogue.
+    """
+
+    def emoji(written: Iterable[str]) -> list[str]:
+        forms = EMOJI.findall(written if isinstance(written, str) else " ".join(_listed(written)))
+        return [form if form in known else plain_form(form) or fold(form) for form in forms]
+
+    return {
+        "name": str(rule["name"]),
+        "blocked": emoji(rule["blocked"]),
+        "phrases": _as_read(rule["phrases"]),
+        "stems": _as_read(rule.get("stems", [])),
+        "idioms": _as_read(rule.get("idioms", [])),
+        "grave_above": float(rule.get("grave_above", 1)),
+        "unread": bool(rule.get("unread")),
+        "signal_emoji": emoji(rule.get("signal_emoji", [])),
+        "signal_share": float(rule.get("signal_share", 1)),
+    }
 
 
 class Guard:
-    """One rule: when a message holds one of `phrases`, outside the harmless `idioms`, `blocked` are not shown.
+    """One `normalised` rule. Its `blocked` emoji are not shown for a message that does any of these:
 
-    It also applies when the model gives `signal_emoji` more than `signal_share` in all, which catches what no list
-    can, such as "we had to say goodbye to our boy".
+    - holds one of `phrases`, or of `stems` with any ending, outside the harmless `idioms`;
+    - is grave, by the model's verdict, with a probability over `grave_above`;
+    - is mostly words that the model does not know, if `unread`; this alone spares a person's favourites;
+    - gives `signal_emoji` more than `signal_share` in all, which is the verdict of a model that has none.
     """
 
-    def __init__(self, rule: Mapping[str, Any], class_of: Mapping[str, int]) -> None:
+    def __init__(self, rule: Rule, class_of: Mapping[str, int]) -> None:
         self.name: str = rule["name"]
-        self.blocked = frozenset(_emoji(rule["blocked"], class_of))
-        self.classes = _classes(self.blocked, class_of)
-        self.signal = _classes(_emoji(rule.get("signal_emoji", []), class_of), class_of)
-        self.signal_share = float(rule.get("signal_share", 1))
-        self._phrases: dict[Cue, list[str]] = {}
-        for phrase in _as_read(rule["phrases"]):
-            self._phrases.setdefault(_cue(phrase), []).append(f" {phrase} ")
-        self.cues = frozenset(self._phrases)
-        self._idioms = [(idiom.rpartition(" ")[2], f" {idiom} ") for idiom in _as_read(rule.get("idioms", []))]
+        self.blocked = frozenset(rule["blocked"])
+        self.classes, self.signal = (
+            np.array([class_of[one] for one in rule[key] if one in class_of], np.intp)
+            for key in ("blocked", "signal_emoji")
+        )
+        self.signal_share: float = rule["signal_share"]
+        share = min(max(rule["grave_above"], 1e-30), 1)
+        self.grave_odds = math.log(share / (1 - share)) if share < 1 else math.inf
+        self.unread: bool = rule["unread"]
+        self.needles = [f" {phrase} " for phrase in rule["phrases"]] + [f" {stem}" for stem in rule["stems"]]
+        self._idioms = [f" {idiom} " for idiom in rule["idioms"]]
 
-    def matches(self, words: Sequence[str], cues: Iterable[Cue] | None = None) -> bool:
-        """Whether `words` hold one of the phrases. `cues` are theirs, where those have been found already."""
+    def matches(self, words: Sequence[str], needles: Sequence[str] | None = None) -> bool:
+        """Whether `words` hold a phrase or stem. `needles` are the only ones to look for, where that is known."""
         line = f" {' '.join(words)} "
-        cued = self.cues.intersection(_cues(words) if cues is None else cues)
-        found = [phrase for cue in cued for phrase in self._phrases[cue] if phrase in line]
-        if found and self._idioms:
-            present = set(words)
-            for last_word, idiom in self._idioms:
-                if last_word in present:
-                    line = line.replace(idiom, " | ")
-        return any(phrase in line for phrase in found)
+        for idiom in filter(line.__contains__, self._idioms):
+            line = line.replace(idiom, " | ")
+        return any(map(line.__contains__, self.needles if needles is None else needles))
 
 
 class Guards:
-    """All of a model's rules."""
+    """All of a model's rules. A needle is looked for only in a message that holds its cue: a word or a word's start."""
 
-    def __init__(self, rules: Sequence[Mapping[str, Any]], class_of: Mapping[str, int]) -> None:
+    def __init__(self, rules: Sequence[Rule], class_of: Mapping[str, int]) -> None:
         self._guards = [Guard(rule, class_of) for rule in rules]
         self._signalled = [guard for guard in self._guards if len(guard.signal)]
-        self._cues = frozenset[Cue]().union(*(guard.cues for guard in self._guards))
-        # Most messages lack even the longer word of every cue, which is quicker to see.
-        self._keys = frozenset(cue if isinstance(cue, str) else max(cue, key=len) for cue in self._cues)
+        self._least_grave = min((guard.grave_odds for guard in self._guards), default=math.inf)
+        self._by_word: dict[str, dict[str, list[Guard]]] = {}
+        self._by_start: dict[str, dict[str, list[Guard]]] = {}
+        for guard in self._guards:
+            for needle in guard.needles:
+                *whole, open_end = needle[1:].split(" ")
+                if whole:
+                    cued = self._by_word.setdefault(max(whole, key=len), {})
+                else:
+                    cued = self._by_start.setdefault(open_end[:_CUE_LETTERS], {})
+                cued.setdefault(needle, []).append(guard)
+        self._words, self._starts = frozenset(self._by_word), frozenset(self._by_start)
+        self._cutters = [itemgetter(slice(size)) for size in set(map(len, self._starts))]
+        self._ascii_cutters = [itemgetter(slice(size)) for size in set(map(len, filter(str.isascii, self._starts)))]
 
-    def applying(self, words: list[str], probabilities: NDArray[np.float32]) -> list[Guard]:
-        """The rules that a message sets off."""
-        found = [g for g in self._signalled if sum(probabilities[g.signal].tolist()) > g.signal_share]
-        if not self._keys.isdisjoint(words) and (cues := self._cues.intersection(_cues(words))):
-            cued = [guard for guard in self._guards if not cues.isdisjoint(guard.cues) and guard not in found]
-            found += [guard for guard in cued if guard.matches(words, cues)]
-        return found
+    def applying(self, words: list[str], probabilities: NDArray[np.float32], grave: float, unread: bool) -> list[Guard]:
+        """The rules that a message sets off; `grave` is in log-odds."""
+        found = []
+        if unread or grave > self._least_grave:
+            found = [guard for guard in self._guards if grave > guard.grave_odds or (unread and guard.unread)]
+        for guard in self._signalled:
+            if sum(probabilities[guard.signal].tolist()) > guard.signal_share and guard not in found:
+                found.append(guard)
+        line = f" {' '.join(words)} "
+        cued = [*map(self._by_word.__getitem__, self._words.intersection(words))]
+        for cutter in self._ascii_cutters if line.isascii() else self._cutters:
+            cued += map(self._by_start.__getitem__, self._starts.intersection(map(cutter, words)))
+        for guards_of in cued:
+            for needle in filter(line.__contains__, guards_of):
+                found += [guard for guard in guards_of[needle] if guard not in found and guard.matches(words, [needle])]
+        return sorted(found, key=self._guards.index) if len(found) > 1 else found
 
 
-def _cue(phrase: str) -> Cue:
-    words = phrase.split(" ")
-    return (words[0], words[1]) if len(words) > 1 else phrase
-
-
-def _cues(words: Sequence[str]) -> Iterable[Cue]:
-    return chain(words, pairwise(words))
+def _listed(value: Any) -> list[Any]:
+    if not isinstance(value, list):
+        raise TypeError("A list is needed.")
+    return value
 
 
 def _as_read(phrases: list[str]) -> list[str]:
-    """Phrases as `split_words` would give them, since people edit the rules: "Don't go" is "dont go"."""
-    if not isinstance(phrases, list):
-        raise TypeError("phrases and idioms are lists")
-    return [
-        p if p.islower() and p.replace(" ", "").isalpha() and p.isascii() else " ".join(split_words(p)) for p in phrases
-    ]
-
-
-def _emoji(written: Iterable[str], class_of: Mapping[str, int]) -> list[str]:
-    forms = [form for entry in written for form in EMOJI.findall(entry)]
-    return [form if form in class_of else plain_form(form) or fold(form) for form in forms]
-
-
-def _classes(emoji: Iterable[str], class_of: Mapping[str, int]) -> NDArray[np.intp]:
-    return np.array([class_of[one] for one in emoji if one in class_of], np.intp)
+    read = (
+        p if p.islower() and p.isascii() and all(map(str.isalpha, p.split(" "))) else " ".join(split_words(p))
+        for p in _listed(phrases)
+    )
+    return list(filter(None, read))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,8 @@ from textling.emoji.favorites import History
 from textling.emoji.rerank import UNKNOWN_PROBABILITY, equation_one, personal_prior
 from textling.errors import TextlingError
 from textling.text.emoji_forms import SKIN_TONES, Emoji, catalogue, fold
+
+_UNKNOWN = np.float32(UNKNOWN_PROBABILITY)
 
 
 class Options(NamedTuple):
@@ -47,20 +49,21 @@ class Panel(NamedTuple):
     """The probability that each emoji gets whatever the text."""
     text_share: float = 1.0
     """What `habit` leaves."""
+    favorites: tuple[int, ...] = ()
 
     def reranked(self, scores: NDArray[np.float32]) -> NDArray[np.float32]:
-        """A model's probabilities for this person. `scores` is used up."""
+        """A model's probabilities for this person, for one text or a row a text. `scores` is used up."""
         if self.weights is not None:
             if self.unknown:
-                scores = np.append(scores, np.full(len(self.unknown), UNKNOWN_PROBABILITY, np.float32))
-            total = scores.dot(self.weights) / self.text_share
+                scores = np.append(scores, np.full((*scores.shape[:-1], len(self.unknown)), _UNKNOWN), axis=-1)
+            total = np.vecdot(scores, self.weights) / self.text_share
             scores *= self.weights
-            scores /= total
+            scores /= total[:, None] if total.ndim else total
             scores += self.habit
         return scores
 
 
-def plain_panel(labels: Sequence[Emoji], prior: NDArray[np.float64], options: Options) -> Panel:
+def plain_panel(labels: Sequence[Emoji], prior: NDArray[np.floating[Any]], options: Options) -> Panel:
     """The panel of someone without favourites."""
     newest = options.max_version or math.inf
     hidden = np.flatnonzero([label.version > newest for label in labels])
@@ -93,7 +96,8 @@ def personal_panel(plain: Panel, class_of: dict[str, int], history: History, opt
     # Any count is above any probability, so favourites come first, then the popular.
     for_empty_text = (counts + prior) / (counts.sum() + 1)
     vectors = np.array([for_empty_text, weights, habit], np.float32)
-    return Panel(forms, hidden, vectors[0], vectors[1], unknown, vectors[2], 1 - float(habit.sum()))
+    used = tuple(np.flatnonzero(counts).tolist())
+    return Panel(forms, hidden, vectors[0], vectors[1], unknown, vectors[2], 1 - float(habit.sum()), used)
 
 
 def _shown(label: Emoji, options: Options) -> str:

@@ -22,6 +22,7 @@ class EmojiExplanation(NamedTuple):
         words: What the model read, with typos mended.
         named: The emoji that ranks first because the message is its name.
         guards: The rules that held some emoji back.
+        grave: The model's probability that the message is grave; 0 for a model that has no such verdict.
     """
 
     suggestions: tuple[EmojiSuggestion, ...]
@@ -29,6 +30,7 @@ class EmojiExplanation(NamedTuple):
     words: tuple[str, ...]
     named: str | None
     guards: tuple[str, ...]
+    grave: float = 0.0
 
     def to_dict(self) -> dict[str, Any]:
         """The explanation as JSON-ready values."""

@@ -1,15 +1,16 @@
-"""Suggests emoji for what is being typed."""
+"""Suggests emoji for what is being typed, and finds those that are searched for."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from itertools import chain, repeat
-from typing import Any
+import math
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import repeat
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from textling.emoji.favorites import Favorites
-from textling.emoji.guards import Guards
+from textling.emoji.guards import Guard, Guards, read_rules
+from textling.emoji.network import TENSORS, GraphNetwork, PooledNetwork, Scores
 from textling.emoji.panel import Options, Panel, personal_panel, plain_panel
 from textling.emoji.rerank import UNKNOWN_PROBABILITY
 from textling.emoji.results import EmojiExplanation, EmojiSuggestion
@@ -20,16 +21,18 @@ from textling.runtime.folder import ModelFolder
 from textling.text.emoji_forms import Emoji, plain_form
 from textling.text.paths import StrPath
 
-Scores = NDArray[np.float32]
+if TYPE_CHECKING:
+    from textling.emoji.search import Keywords
+
+KEYWORDS = "keywords.zip"
 
 _BATCH_ROWS = 64
 _LONGEST_NAME = 12
 _MOST_PANELS = 64
 _NEVER = -1.0
+_FAVORITE_GAIN, _LEAST_SCORE = 1.4, 1e-9
 # An emoji that is asked for by name gets just over half of the probability, and so comes first.
 _NAMED_SHARE, _UNNAMED_SHARE = 0.51, 0.49
-# Sorting only the few dozen scores above a cutoff is quicker than partitioning them all.
-_CUTOFFS = [np.array(cutoff, np.float32) for cutoff in (0.006, 0.002, 0.0003, 0)]
 # Skips the Python-level constructor, which would take a fifth of a whole call.
 _new_tuple: Any = tuple.__new__
 
@@ -46,19 +49,14 @@ class EmojiSuggester:
 
     def __init__(self, model: StrPath | None = None) -> None:
         self._folder = folder = ModelFolder(model, "emoji")
-        self._session = folder.session("model.onnx")
-        self._vocabulary = Vocabulary(folder.json("vocabulary.json"), folder.settings["length"])
+        self._network = PooledNetwork(folder) if TENSORS in folder else GraphNetwork(folder)
+        self._vocabulary = Vocabulary.of(folder)
         table = folder.json("labels.json")
         self._labels = list(map(Emoji._make, table["emoji"]))
-        self._prior = np.array(table["prior"])
+        self._prior = np.array(table["prior"], np.float32)
         self._class_of = {label.emoji: index for index, label in enumerate(self._labels)}
         self._named = {label.name: index for index, label in enumerate(self._labels)}
-        try:
-            self._guards = Guards(folder.json("guards.json"), self._class_of)
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
-            raise TextlingError(
-                f"{folder.file('guards.json')} must be a list of rules, each with a name, phrases and blocked emoji."
-            ) from error
+        self._guards = Guards(read_rules(folder), self._class_of)
         self._panels: dict[tuple[Any, ...], Panel] = {}
 
     @property
@@ -72,6 +70,7 @@ class EmojiSuggester:
         k: int = 24,
         favorites: Favorites | None = None,
         *,
+        locale: str | None = None,
         skin_tone: str | None = None,
         max_version: float | None = None,
         min_score: float = 0.0,
@@ -82,6 +81,7 @@ class EmojiSuggester:
 
         Args:
             favorites: Reranks by this person's choices.
+            locale: A hint, such as "es". Any language is read without it; with it, emoji's names there rank first.
             skin_tone: "light", "medium-light", "medium", "medium-dark" or "dark", for the emoji that have tones.
             max_version: The newest emoji version that the device can draw, such as 13.1.
             min_score: Leaves out less likely emoji, so that an app can stay quiet.
@@ -89,8 +89,12 @@ class EmojiSuggester:
             s: In that equation, how many different emoji someone must have used for favourites to count in full.
         """
         panel = self._panel(k, min_score, favorites, (skin_tone, max_version, alpha, s))
-        ids, words, mended = self._read(text)
-        return self._rank(self._run(ids, 1)[0], words, mended, panel, k, min_score)
+        words, ids, mended, unread = self._read(text)
+        scores, grave = self._network.one(ids)
+        guards = self._guards.applying(words + mended, scores, grave, unread)
+        scores = panel.reranked(scores)
+        self._adjust(scores, words, guards, panel, self._names(locale))
+        return _best(scores, panel, k, min_score)
 
     def suggest_batch(
         self,
@@ -98,6 +102,7 @@ class EmojiSuggester:
         k: int = 24,
         favorites: Favorites | None = None,
         *,
+        locale: str | None = None,
         skin_tone: str | None = None,
         max_version: float | None = None,
         min_score: float = 0.0,
@@ -108,48 +113,101 @@ class EmojiSuggester:
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise TextlingError("suggest_batch takes a list of texts. For one text, call suggest.")
         panel = self._panel(k, min_score, favorites, (skin_tone, max_version, alpha, s))
-        readings = [self._read(text) for text in texts]
-        # Texts of one length run together, so nothing is padded and no text can affect another.
-        by_length: dict[int, list[int]] = defaultdict(list)
-        for row, (ids, _, _) in enumerate(readings):
-            by_length[len(ids)].append(row)
+        names, readings = self._names(locale), list(map(self._read, texts))
         results: list[list[EmojiSuggestion]] = [[]] * len(readings)
-        for alike in by_length.values():
-            for start in range(0, len(alike), _BATCH_ROWS):
-                rows = alike[start : start + _BATCH_ROWS]
-                ids = [*chain.from_iterable(readings[row][0] for row in rows)]
-                for row, scores in zip(rows, self._run(ids, len(rows)), strict=True):
-                    _, words, mended = readings[row]
-                    results[row] = self._rank(scores, words, mended, panel, k, min_score)
+        # Texts of one length are pooled together.
+        order = np.argsort([len(reading[1]) for reading in readings], kind="stable").tolist()
+        for start in range(0, len(order), _BATCH_ROWS):
+            rows = order[start : start + _BATCH_ROWS]
+            words, ids, mended, unread = zip(*map(readings.__getitem__, rows), strict=True)
+            scores, grave = self._network.many(ids)
+            guards = list(map(self._guards.applying, map(list.__add__, words, mended), scores, grave, unread))
+            scores = panel.reranked(scores)
+            for one in zip(scores, words, guards, strict=True):
+                self._adjust(*one, panel, names)
+            for row, best in zip(rows, _best_of_each(scores, panel, k, min_score), strict=True):
+                results[row] = best
         return results
+
+    def search(
+        self,
+        query: str,
+        k: int = 24,
+        favorites: Favorites | None = None,
+        *,
+        locale: str | None = None,
+        skin_tone: str | None = None,
+        max_version: float | None = None,
+    ) -> list[EmojiSuggestion]:
+        """At most `k` emoji for a picker's search box, best first. Each score is a share of all that was found.
+
+        It finds names, keywords, shortcodes and emoticons, half-typed or mistyped too, and else what the query means.
+        An empty query gives favourites, then popular emoji.
+
+        Args:
+            locale: The language whose names and keywords are searched besides English's, such as "es".
+
+        >>> EmojiSuggester().search(":tada:", k=1)[0].emoji
+        '🎉'
+        """
+        from textling.emoji.search import language_of, ranked
+
+        if KEYWORDS not in self._folder:
+            options: dict[str, Any] = {"locale": locale, "skin_tone": skin_tone, "max_version": max_version}
+            return self._bundled.search(query, k, favorites, **options)
+        panel, language = self._panel(k, 0, favorites, (skin_tone, max_version, None, 4)), language_of(locale)
+        check_text(query, "query")
+        scores = panel.for_empty_text.copy()
+        if query.strip():
+            words, ids, mended, unread = self._read(query)
+            chances, grave = self._network.one(ids)
+            guards = self._guards.applying(words + mended, chances, grave, unread=False)
+            usual = self._prior if words and not unread else None
+            found = ranked(self._keywords.match(query, language), chances, usual, guards)
+            scores[:] = 0
+            scores[: len(found)] = found
+            scores[list(panel.favorites)] *= _FAVORITE_GAIN
+            scores /= max(scores.sum(), _LEAST_SCORE)
+        return _best(scores, panel, k, _LEAST_SCORE)
 
     def explain(self, text: str, k: int = 24, favorites: Favorites | None = None, **options: Any) -> EmojiExplanation:
         """What `suggest` gives for the same arguments, with the model's own scores and what changed them."""
         suggestions = self.suggest(text, k, favorites, **options)
-        ids, words, mended = self._read(text)
-        scores = self._run(ids, 1)[0] if words else self._prior.astype(np.float32)
+        words, ids, mended, unread = self._read(text)
+        scores, grave = self._network.one(ids) if words else (self._prior, -math.inf)
         classes = [self._class_of.get(plain_form(suggestion.emoji) or "") for suggestion in suggestions]
-        named = self._named.get(name_key(words)) if len(words) <= _LONGEST_NAME else None
+        named = self._names(options.get("locale")).get(name_key(words)) if len(words) <= _LONGEST_NAME else None
         return EmojiExplanation(
             suggestions=tuple(suggestions),
             model_scores=tuple(UNKNOWN_PROBABILITY if index is None else float(scores[index]) for index in classes),
             words=tuple(mended or words[-self._vocabulary.length :]),
             named=self._labels[named].emoji if named is not None and named in classes else None,
-            guards=tuple(guard.name for guard in self._guards.applying(words + mended, scores)),
+            guards=tuple(guard.name for guard in self._guards.applying(words + mended, scores, grave, unread)),
+            grave=(1 + math.tanh(grave / 2)) / 2,
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._folder.source,)
 
-    def _read(self, text: str) -> tuple[list[int], list[str], list[str]]:
+    @cached_property
+    def _bundled(self) -> "EmojiSuggester":
+        """It searches for the models that have no keywords."""
+        return EmojiSuggester()
+
+    @cached_property
+    def _keywords(self) -> "Keywords":
+        from textling.emoji.search import Keywords
+
+        folder = self._folder if KEYWORDS in self._folder else ModelFolder(None, "emoji")
+        return Keywords(folder.file(KEYWORDS), self._class_of)
+
+    def _names(self, locale: str | None) -> Mapping[str, int]:
+        return self._named if locale is None else self._keywords.names(locale, self._named)
+
+    def _read(self, text: str) -> tuple[list[str], list[int], list[str], bool]:
         check_text(text)
         words = split_words(text)
-        ids, mended = self._vocabulary.encode(words, unfinished=text[-1:].isalpha())
-        return ids, words, mended
-
-    def _run(self, ids: list[int], rows: int) -> Scores:
-        """The probabilities for `rows` texts of one length, whose ids follow one another."""
-        return self._session.run({"ids": np.fromiter(ids, np.int64, len(ids)).reshape(rows, -1)})[0]
+        return words, *self._vocabulary.encode(words, text[-1:].isalpha())
 
     def _panel(self, k: int, min_score: float, favorites: Favorites | None, options: tuple[Any, ...]) -> Panel:
         if not (type(k) is int or isinstance(k, np.integer)) or k < 0:
@@ -178,32 +236,54 @@ class EmojiSuggester:
             history.derived["panel"] = panel, personal
         return personal
 
-    def _rank(
-        self, scores: Scores, words: list[str], mended: list[str], panel: Panel, k: int, min_score: float
-    ) -> list[EmojiSuggestion]:
+    def _adjust(
+        self, scores: Scores, words: list[str], guards: list[Guard], panel: Panel, names: Mapping[str, int]
+    ) -> None:
+        """Apply the guards and the name rule to a person's `scores`."""
         if not words:
-            scores = panel.for_empty_text.copy()
-        else:
-            guards = self._guards.applying(words + mended, scores)
-            scores = panel.reranked(scores)
-            for guard in guards:
-                scores[guard.classes] = _NEVER
-                for place, emoji in enumerate(panel.unknown, len(self._labels)):
-                    if emoji in guard.blocked:
-                        scores[place] = _NEVER
-            if len(words) <= _LONGEST_NAME and (named := self._named.get(name_key(words))) is not None:
-                scores *= _UNNAMED_SHARE
-                scores[named] = max(scores[named], 0) + _NAMED_SHARE
-        if panel.hidden is not None:
-            scores[panel.hidden] = _NEVER
+            scores[:] = panel.for_empty_text
+            return
+        for guard in guards:
+            spared = list(panel.favorites) if guard.unread else []
+            kept = scores[spared] if spared else None
+            scores[guard.classes] = _NEVER
+            for place, emoji in enumerate(panel.unknown, len(self._labels)):
+                if emoji in guard.blocked:
+                    scores[place] = _NEVER
+            if spared:
+                scores[spared] = kept
+        if len(words) <= _LONGEST_NAME and (named := names.get(name_key(words))) is not None:
+            scores *= _UNNAMED_SHARE
+            scores[named] = max(scores[named], 0) + _NAMED_SHARE
 
-        for cutoff in _CUTOFFS:
-            (best,) = (scores >= cutoff).nonzero()
-            if len(best) >= k:
-                break
-        best = best[scores[best].argsort(kind="stable")[: -1 - int(k) : -1]]
-        values = scores[best].tolist()
-        while values and values[-1] < min_score:
-            values.pop()
-        # Giving zip its `strict` keyword would cost a microsecond.
-        return list(map(_new_tuple, repeat(EmojiSuggestion), zip(panel.forms[best].tolist(), values)))  # noqa: B905
+
+def _best(scores: Scores, panel: Panel, k: int, min_score: float) -> list[EmojiSuggestion]:
+    if panel.hidden is not None:
+        scores[panel.hidden] = _NEVER
+    ordered, place = scores.copy(), -min(int(k), len(scores))
+    ordered.partition(place)
+    (best,) = (scores >= ordered[place]).nonzero()
+    values = scores[best]
+    order = values.argsort(kind="stable")[: place - 1 : -1]
+    return _suggestions(panel.forms[best[order]].tolist(), values[order].tolist(), min_score)
+
+
+def _best_of_each(scores: Scores, panel: Panel, k: int, min_score: float) -> Iterable[list[EmojiSuggestion]]:
+    """`_best` of each row, all at once unless emoji tie for a last place."""
+    if panel.hidden is not None:
+        scores[:, panel.hidden] = _NEVER
+    k = min(int(k), scores.shape[1])
+    best = np.flatnonzero(scores >= np.partition(scores, -k)[:, -k, None])
+    if len(best) != k * len(scores):
+        return [_best(row, panel, k, min_score) for row in scores]
+    best = best.reshape(-1, k)
+    best = np.take_along_axis(best, scores.take(best).argsort(kind="stable")[:, ::-1], 1)
+    forms, values = panel.forms.take(best % scores.shape[1]).tolist(), scores.take(best).tolist()
+    return map(_suggestions, forms, values, repeat(min_score))
+
+
+def _suggestions(forms: list[str], values: list[float], min_score: float) -> list[EmojiSuggestion]:
+    while values and values[-1] < min_score:
+        values.pop()
+    # Giving zip its `strict` keyword would cost a microsecond.
+    return list(map(_new_tuple, repeat(EmojiSuggestion), zip(forms, values)))  # noqa: B905

@@ -2,17 +2,23 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
-from functools import cached_property
-from itertools import repeat
+from collections.abc import Mapping, Sequence
+from itertools import count, repeat
 from operator import itemgetter
+from typing import Any, Self
 from zlib import crc32
+
+from textling.runtime.folder import ModelFolder
 
 START = 0
 BUCKETS = 256
 """Ids 1 to 256 stand for unknown words, by their last letters."""
 FIRST_WORD = 1 + BUCKETS
+LONGEST_START = 8
 
+_STARTS = repeat(START)
+# So few Latin letters start words of every language, known or not.
+_BARE_START = re.compile("[a-z\u00c0-\u024f]{1,4}-").fullmatch
 _STRETCHED = re.compile(r"((.)\2)\2+")
 _DOUBLED = re.compile(r"(.)\1+")
 _PAIR, _TRIPLE = re.compile(r"(.)\1"), re.compile(r"(.)\1\1")
@@ -29,44 +35,84 @@ _SLIPS = {
 
 
 class Vocabulary:
-    """The words that a model knows, commonest first.
+    """What a model knows of text. The arguments other than `length` are the fields of its vocabulary.json.
 
     Args:
+        words: Words; starts of words, such as "funer-"; and endings, such as "-어요".
         length: How many words, from the end of a message, the model reads.
+        mendable: How many of the first words a typo or a half-typed word may stand for; None for all.
+            They are in order, commonest first.
+        aliases: Other spellings, with the ids of their words.
+        pairs: For a network that reads pairs of neighbours: the ids of those that it knows, end to end.
     """
 
-    def __init__(self, words: Sequence[str], length: int) -> None:
-        self.words = words
-        self.length = length
-        self.ids = dict(zip(words, range(FIRST_WORD, FIRST_WORD + len(words)), strict=True))
-        self._shortenings: dict[str, dict[str, str]] = {}
+    def __init__(
+        self,
+        words: Sequence[str],
+        length: int,
+        mendable: int | None = None,
+        aliases: Mapping[str, int] | None = None,
+        pairs: Sequence[int] | None = None,
+    ) -> None:
+        self.words, self.length, self.mendable, self.aliases, self.pairs = words, length, mendable, aliases, pairs
+        self.ids = dict(zip(words, count(FIRST_WORD)))
+        self.ids.update(aliases or {})
+        self._pair_ids = None
+        if pairs is not None:
+            self._pair_ids = dict(zip(zip(pairs[::2], pairs[1::2], strict=True), count(FIRST_WORD + len(words))))
+        self._sorted = sorted(words[:mendable])
+        # Built now, since a keystroke must never wait for it: the words, joined by spaces, by their shortenings.
+        self._shortened: dict[str, str] = {}
+        for word in self._sorted:
+            for short in _shortenings(word) if len(word) >= _SHORTEST_MENDED else ():
+                self._shortened[short] = f"{self._shortened[short]} {word}" if short in self._shortened else word
+
+    @classmethod
+    def of(cls, folder: ModelFolder) -> Self:
+        """A model's vocabulary. In format 1 it is only words."""
+        stored = folder.json("vocabulary.json")
+        return cls(length=folder.settings["length"], **({"words": stored} if folder.format == 1 else stored))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of vocabulary.json."""
+        return {"words": self.words, "mendable": self.mendable, "aliases": self.aliases, "pairs": self.pairs}
 
     def __len__(self) -> int:
-        return FIRST_WORD + len(self.words)
+        return FIRST_WORD + len(self.words) + len(self.pairs or ()) // 2
 
-    def encode(self, words: list[str], *, unfinished: bool = False) -> tuple[list[int], list[str]]:
-        """Token ids, last word first and closed by START; and the words that were read in place of unknown ones.
+    def encode(self, words: list[str], unfinished: bool = False) -> tuple[list[int], list[str], bool]:
+        """Token ids; the words as they were read, if any was unknown; and whether half or more could not be read.
+
+        The ids are the words', last first and closed by START. As many follow for pairs, if there are any: each is
+        that of a word with the one after it, or START.
 
         Args:
             unfinished: Whether the last word may still be being typed.
         """
         words = words[: -self.length - 1 : -1]
-        ids = [*map(self.ids.get, words, repeat(START)), START]
-        place = ids.index(START)
-        if place == len(words):
-            return ids, []
-        while place < len(words):
-            parts = self.mend(words[place], unfinished and not place)[::-1]
-            words[place : place + 1] = parts
-            ids[place : place + 1] = map(self._id, parts)
-            place = ids.index(START, place)
-        del ids[self.length : -1]
-        return ids, words[::-1]
+        ids = [*map(self.ids.get, words, _STARTS), START]
+        place, typed, missed, mended = ids.index(START), len(words), 0, []
+        if place < typed:
+            while place < len(words):
+                parts = self.mend(words[place], unfinished and not place)
+                first = parts[0]
+                missed += (first not in self.ids and not first.isdigit()) or bool(_BARE_START(first))
+                parts.reverse()
+                words[place : place + 1] = parts
+                ids[place : place + 1] = map(self._id, parts)
+                place = ids.index(START, place)
+            del ids[self.length : -1]
+            mended = words[::-1]
+        if self._pair_ids is not None:
+            ids += map(self._pair_ids.get, zip(ids, [START, *ids[:-1]]), _STARTS)  # noqa: B905
+        return ids, mended, 2 * missed >= typed > 0
 
     def mend(self, word: str, unfinished: bool = False) -> list[str]:
         """The known words that an unknown one most likely stands for, or else the word itself."""
-        if len(word) > _LONGEST_MENDED or word.isdigit():
+        if word.isdigit():
             return [word]
+        if len(word) > _LONGEST_MENDED:
+            return [word] if self.pairs is None else self._parts(word[:_LONGEST_MENDED])
         if _PAIR.search(word):
             for pattern, shorten in _SQUEEZES if _TRIPLE.search(word) else _SQUEEZES[-1:]:
                 if (squeezed := pattern.sub(shorten, word)) in self.ids:
@@ -78,10 +124,6 @@ class Vocabulary:
             candidates = self._one_edit_away(word)
         return [min(candidates, key=self.ids.__getitem__)] if candidates else self._parts(word)
 
-    @cached_property
-    def _sorted(self) -> list[str]:
-        return sorted(self.words)
-
     def _id(self, word: str) -> int:
         return self.ids.get(word) or 1 + crc32(word[-3:].encode()) % BUCKETS
 
@@ -91,33 +133,23 @@ class Vocabulary:
 
     def _one_edit_away(self, word: str) -> list[str]:
         """Known words that differ by a letter added, dropped, slipped or swapped; the first letter is trusted."""
-        index = self._shortenings.get(word[0]) or self._index_shortenings(word[0])
         # Two words that are one edit apart become the same once either or both have lost a letter.
-        near = " ".join(filter(None, map(index.get, _shortenings(word)))).split()
+        near = " ".join(filter(None, map(self._shortened.get, _shortenings(word)))).split()
         found = [other for other in near if _is_slip(word, other)] if near else near
         if (swapped := word[1] + word[0] + word[2:]) in self.ids:
             found.append(swapped)
         return found
 
-    def _index_shortenings(self, initial: str) -> dict[str, str]:
-        """The words that start with `initial`, joined by spaces, under each of their shortenings.
-
-        One initial takes milliseconds, and all of them would slow a command that mends a single word.
-        """
-        index: dict[str, str] = {}
-        for word in self._completions(initial):
-            for short in _shortenings(word) if len(word) >= _SHORTEST_MENDED else ():
-                index[short] = f"{index[short]} {word}" if short in index else word
-        if index:
-            self._shortenings[initial] = index
-        return index
-
     def _parts(self, word: str) -> list[str]:
-        """Splits a hashtag or compound at its longest known start: "happybirthday" gives happy, birthday."""
-        for cut in range(len(word) - 3, _SHORTEST_PART - 1, -1):
-            if word[:cut] in self.ids:
+        """A word by its longest known start: "happybirthday" gives happy, birthday, and "funerario" gives funer-."""
+        ids, last_cut = self.ids, len(word) - 3
+        for cut in range(len(word), 0, -1):
+            start = word[:cut]
+            if _SHORTEST_PART <= cut <= last_cut and start in ids:
                 rest = word[cut:]
-                return [word[:cut], *([rest] if rest in self.ids else self._parts(rest))]
+                return [start, *([rest] if rest in ids else self._parts(rest))]
+            if cut <= LONGEST_START and (start := start + "-") in ids:
+                return [start, ending] if (ending := "-" + word[-2:]) in ids else [start]
         return [word]
 
 

@@ -20,19 +20,26 @@ from textling.errors import TextlingError
 if TYPE_CHECKING:
     from textling.emoji import EmojiSuggestion
 
+CountOption = Annotated[int, typer.Option("-k", "--k", min=1, help="How many emoji.")]
+FavoritesOption = Annotated[Path | None, typer.Option(help="Rerank by this favourites file.")]
+ToneOption = Annotated[str | None, typer.Option(help="light, medium-light, medium, medium-dark or dark.")]
+VersionOption = Annotated[float | None, typer.Option(help="The newest emoji version to show, such as 13.1.")]
+ScoresOption = Annotated[bool, typer.Option("--scores", help="Print one emoji a line, with its score.")]
+
 _ROW = 12
 
 
 def emoji(
     text: TextArgument = None,
-    k: Annotated[int, typer.Option("-k", "--k", min=1, help="How many emoji.")] = 24,
-    favorites: Annotated[Path | None, typer.Option(help="Rerank by this favourites file.")] = None,
+    k: CountOption = 24,
+    favorites: FavoritesOption = None,
     user: UserOption = "",
-    skin_tone: Annotated[str | None, typer.Option(help="light, medium-light, medium, medium-dark or dark.")] = None,
-    max_version: Annotated[float | None, typer.Option(help="The newest emoji version to show, such as 13.1.")] = None,
+    locale: Annotated[str | None, typer.Option(help="A hint, such as es: emoji's names there rank first.")] = None,
+    skin_tone: ToneOption = None,
+    max_version: VersionOption = None,
     min_score: Annotated[float, typer.Option(help="Leave out less likely emoji.")] = 0.0,
     alpha: Annotated[float | None, typer.Option(help="Rerank favourites by the paper's equation 1.")] = None,
-    scores: Annotated[bool, typer.Option("--scores", help="Print one emoji a line, with its probability.")] = False,
+    scores: ScoresOption = False,
     model: ModelOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -44,8 +51,20 @@ def emoji(
         raise TextlingError("--user and --alpha choose how favourites count. Add --favorites FILE.")
     message, history = read_message(text), existing_favorites(favorites, user) if favorites else None
     suggestions = EmojiSuggester(model).suggest(
-        message, k, history, skin_tone=skin_tone, max_version=max_version, min_score=min_score, alpha=alpha
+        message,
+        k,
+        history,
+        locale=locale,
+        skin_tone=skin_tone,
+        max_version=max_version,
+        min_score=min_score,
+        alpha=alpha,
     )
+    print_emoji(suggestions, scores, as_json)
+
+
+def print_emoji(suggestions: Sequence["EmojiSuggestion"], scores: bool, as_json: bool) -> None:
+    """Print in the form that the options ask for."""
     if as_json:
         print_json([suggestion.to_dict() for suggestion in suggestions])
     elif scores:

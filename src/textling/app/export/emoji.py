@@ -7,6 +7,7 @@ import numpy as np
 
 from textling.app.export.port import Port
 from textling.emoji import EmojiSuggester
+from textling.emoji.guards import read_rules
 from textling.emoji.vocabulary import BUCKETS, FIRST_WORD, START, Vocabulary
 from textling.emoji.words import READ_CHARACTERS, WORD_PATTERN, split_words
 from textling.runtime.folder import ModelFolder
@@ -41,15 +42,15 @@ def describe(model: ModelFolder) -> Port:
     vocabulary = Vocabulary(model.json("vocabulary.json"), model.settings["length"])
     labels = model.json("labels.json")["emoji"]
     texts = [*_TEXTS, *(f"{label[1].title()}!" for label in labels[:: max(1, len(labels) // _NAMES)])]
-    for rule in model.json("guards.json"):
-        examples = [*rule["phrases"][-1:], *rule.get("idioms", [])[:1]]
+    for rule in (rules := read_rules(model)):
+        examples = [*rule["phrases"][-1:], *rule["idioms"][:1]]
         lures = [label[1] for label in labels if label[0] in rule["blocked"][:1]]
         texts += [" ".join([example, *lures]) for example in examples]
 
-    port = Port(_specification(model), [], [], [])
+    port = Port(_specification(model), [], [], [], rewritten=(("guards.json", rules),))
     for text, options in [*((text, {}) for text in texts), *_WITH_OPTIONS]:
         words = split_words(text)
-        ids, mended = vocabulary.encode(words, unfinished=text[-1:].isalpha())
+        ids, mended, _ = vocabulary.encode(words, unfinished=text[-1:].isalpha())
         port.features.append({"text": text, "words": words, "mended": mended, "ids": ids})
         port.runs.append(("model.onnx", {"ids": np.array([ids], np.int64)}))
         found = suggester.explain(text, **options)

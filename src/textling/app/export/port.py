@@ -21,6 +21,8 @@ class Port(NamedTuple):
     """Inputs for each graph, with which its conversion is checked."""
     rules: tuple[Path, ...] = ()
     """Data files of the package that a port needs too."""
+    rewritten: tuple[tuple[str, Any], ...] = ()
+    """JSON files of the model that people edit, by name, as textling reads them: a port need not normalise them."""
 
 
 def listed(tensors: Tensors) -> dict[str, Any]:

@@ -57,6 +57,8 @@ def _write(model: ModelFolder, folder: Path) -> None:
             graphs[name] = convert(folder / name, [inputs for graph, inputs in port.runs if graph == name])
         elif name.endswith(".npz"):
             _unpack_arrays(folder / name)
+    for name, content in port.rewritten:
+        _write_json(folder / name, content)
     for path in port.rules:
         copy = folder / "rules" / path.relative_to(_PACKAGE / model.feature)
         copy.parent.mkdir(parents=True, exist_ok=True)

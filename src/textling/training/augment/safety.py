@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache
 from pathlib import Path
 
-from textling.emoji.guards import Guard
+from textling.emoji.guards import Guard, normalised
 from textling.emoji.words import split_words
 from textling.text.controls import printable
 from textling.text.files import read_lines
@@ -32,4 +32,4 @@ def _unsafe_words() -> re.Pattern[str]:
 
 @cache
 def _guards() -> list[Guard]:
-    return [Guard(rule, {}) for rule in guard_rules()]
+    return [Guard(normalised(rule), {}) for rule in guard_rules()]

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ from textling.training.emoji.integer_graph import IntegerClassifier
 from textling.training.emoji.keywords import KeywordTable, keyword_shares
 from textling.training.emoji.model import known_share, restored_model, untrained_model
 from textling.training.emoji.networks import ConvolutionEncoder
+from textling.training.emoji.search_terms import search_terms, write_search_terms
 from textling.training.emoji.settings import DataSettings, NetworkSettings, OutputSettings
 from textling.training.emoji.stages import run_stages
 from textling.training.graph import Precision
@@ -55,6 +56,7 @@ class Run:
     sentences: Sequence[Path] = ()
     precision: Precision = "int8"
     keep_checkpoints: bool = False
+    search_data: Path | None = None
 
     def load_recipe(self, default: str) -> Recipe:
         """The recipe to follow."""
@@ -71,7 +73,12 @@ def train_on_public_data(data: Path, run: Run) -> list[Table]:
     export.work_folder(run.output)
     recipe = run.load_recipe("default")
     card = recipe.section("card", Card)
-    return build(public_dataset(data, recipe.section("data", DataSettings), run.sentences), recipe, card, run)
+    return build(
+        public_dataset(data, recipe.section("data", DataSettings), run.sentences),
+        recipe,
+        card,
+        replace(run, search_data=data),
+    )
 
 
 def train_on_messages(
@@ -137,6 +144,8 @@ def build(dataset: Dataset, recipe: Recipe, card: Card, run: Run, start: ModelFo
         entries = [catalogue()[fold(emoji)] for emoji in model.labels]
         rows = [entry._replace(name=name_key(split_words(entry.name))) for entry in entries]
         writer.add_json("labels.json", {"emoji": rows, "prior": [float(f"{share:.4g}") for share in prior]})
+        if run.search_data:
+            write_search_terms(search_terms(run.search_data), writer.path / "keywords.zip")
         # A base model's rules may have been edited, and its folder may be the one being replaced.
         writer.add_json("guards.json", start.json("guards.json") if start else guard_rules(), indent=0)
         settings = {"length": length, "prior_power": finish.prior_power, "keywords": finish.keywords}

@@ -1,0 +1,111 @@
+"""Runs an emoji model's network: in NumPy if it is the pooled one, else in ONNX Runtime."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textling.runtime.folder import ModelFolder
+
+Scores = NDArray[np.float32]
+
+GRAPH = "model.onnx"
+TENSORS = "tensors.json"
+"""Where each of the pooled network's tensors lies in the graph's file: its offset, type and shape."""
+
+
+class GraphNetwork:
+    """Any network, as its graph has it: those of the paper's recipes, and all of format 1. None has a verdict."""
+
+    def __init__(self, folder: ModelFolder) -> None:
+        self._session = folder.session(GRAPH)
+
+    def one(self, ids: list[int]) -> tuple[Scores, float]:
+        """The probability of each emoji, and the log-odds that the text is grave."""
+        return self._session.run({"ids": np.array([ids], np.int64)})[0][0], -np.inf
+
+    def many(self, texts: Sequence[list[int]]) -> tuple[Scores, list[float]]:
+        """What `one` gives, with a row for each text."""
+        parts = [(rows, self._session.run({"ids": ids})[0]) for rows, ids in _by_length(texts)]
+        scores = np.empty((len(texts), parts[0][1].shape[1]), np.float32)
+        for rows, part in parts:
+            scores[rows] = part
+        return scores, [-np.inf] * len(texts)
+
+
+class PooledNetwork:
+    """`PooledEncoder` of training/emoji/networks.py and its output layers, with the weights of the graph.
+
+    A call into ONNX Runtime takes longer than all of this arithmetic does.
+    """
+
+    def __init__(self, folder: ModelFolder) -> None:
+        content, places = folder.file(GRAPH).read_bytes(), folder.json(TENSORS)
+
+        def tensor(name: str) -> Any:
+            if name not in places:
+                return tensor(f"{name}.int8") * tensor(f"{name}.half")
+            offset, kind, shape = places[name]
+            return np.frombuffer(content, kind, int(np.prod(shape)), offset).reshape(shape).astype(np.float32)
+
+        def layer(name: str) -> tuple[Scores, Scores]:
+            return np.ascontiguousarray(tensor(f"{name}.weight").T), tensor(f"{name}.bias")
+
+        self._table: Scores = tensor("embedding.weight")
+        self._hidden, self._hidden_bias = layer("encoder.hidden")
+        self._change, self._change_bias = layer("encoder.change")
+        self._output, self._output_bias = layer("output")
+        self._zeros, self._ones = np.zeros_like(self._hidden_bias), np.ones_like(self._output_bias)
+        self._shares = {2 * count: np.tile(word_shares(count), 2) for count in range(1, folder.settings["length"] + 2)}
+
+    def one(self, ids: list[int]) -> tuple[Scores, float]:
+        """The probability of each emoji, and the log-odds that the text is grave."""
+        vectors = self._table.take(ids, 0)
+        logits, grave = self._head(self._shares[len(ids)].dot(vectors), np.maximum.reduce(vectors))
+        logits -= logits[logits.argmax()]
+        np.exp(logits, logits)
+        logits /= logits.dot(self._ones)
+        return logits, float(grave)
+
+    def many(self, texts: Sequence[list[int]]) -> tuple[Scores, list[float]]:
+        """What `one` gives, with a row for each text."""
+        # Each text is a matrix of one row. One large product would be quicker, but would round by the batch's size.
+        total, largest = np.empty((2, len(texts), 1, self._table.shape[1]), np.float32)
+        for rows, ids in _by_length(texts):
+            vectors = self._table.take(ids, 0)
+            total[rows, 0] = self._shares[ids.shape[1]] @ vectors
+            largest[rows, 0] = np.maximum.reduce(vectors, 1)
+        logits, grave = self._head(total, largest)
+        logits -= logits.max(axis=2, keepdims=True)
+        np.exp(logits, logits)
+        logits /= (logits @ self._ones)[:, None]
+        return logits[:, 0], grave[:, 0].tolist()
+
+    def _head(self, total: Scores, largest: Scores) -> tuple[Scores, Any]:
+        hidden = np.concatenate((total, largest), -1) @ self._hidden
+        hidden += self._hidden_bias
+        change = np.maximum(hidden, self._zeros, out=hidden) @ self._change
+        change += self._change_bias
+        total += change[..., :-1]
+        logits = total @ self._output
+        logits += self._output_bias
+        return logits, change[..., -1]
+
+
+def word_shares(count: int) -> Scores:
+    """How much each of a text's tokens counts, the last first: 1 / (8 + distance from the end), at unit length."""
+    shares = 1 / np.arange(8, 8 + count, dtype=np.float32)
+    return shares / np.sqrt(shares.dot(shares))  # type: ignore[no-any-return]
+
+
+def _by_length(texts: Sequence[list[int]]) -> Iterator[tuple[list[int], NDArray[np.int64]]]:
+    """Texts of one length run together, so nothing is padded."""
+    rows_of = defaultdict(list)
+    for row, ids in enumerate(texts):
+        rows_of[len(ids)].append(row)
+    for length, rows in rows_of.items():
+        joined = np.fromiter(chain.from_iterable(map(texts.__getitem__, rows)), np.int64, length * len(rows))
+        yield rows, joined.reshape(-1, length)

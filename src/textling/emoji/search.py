@@ -1,0 +1,184 @@
+"""Matches what is typed into a picker's search box against the names and keywords of emoji."""
+
+import json
+import re
+import unicodedata
+import zipfile
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from textling.emoji.guards import Guard
+from textling.emoji.network import Scores
+from textling.emoji.words import name_key, split_words
+from textling.errors import TextlingError
+from textling.text.emoji_forms import EMOJI, plain_form
+
+_WORTH = {"name": 1.1, "everyday": 1.0, "shortcode": 0.85, "keyword": 0.6}
+# What is left of a term's worth when the query matches it less than exactly.
+_IN_ENGLISH, _UNACCENTED, _ONE_WORD, _PREFIX, _INSIDE, _TYPO, _WORD_BY_WORD = 0.9, 0.9, 0.55, 0.75, 0.5, 0.6, 0.9
+_ASKED_FOR = 4.0
+_LONGEST_QUERY = 100
+# The model orders the emoji that match about as well, and adds those that it thinks likely.
+_LIKELY_POWER, _MEANING_WORTH, _LEAST_MEANING, _LEAST_LIFT = 0.06, 0.4, 0.015, 2
+_ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f\u093c]")
+# Katakana is typed as hiragana, and these letters have no decomposition that drops their stroke.
+_LOOK_ALIKES = str.maketrans("ıłđøىة", "ildoيه") | {kana: kana - 0x60 for kana in range(0x30A1, 0x30F7)}
+_SEPARATORS = re.compile(r"(?<=\w)[-_:,.\s]+(?=\w)|\s+")
+_SHORTCODE = re.compile(r":([\w+-]{2,}):?|:(\w):")
+
+
+def term_key(text: str) -> str:
+    """The form in which queries and terms are compared. Hangul is decomposed, so half a syllable is a prefix.
+
+    >>> term_key(" Thumbs_Up "), term_key(":-)")
+    ('thumbs up', ':-)')
+    """
+    return _SEPARATORS.sub(" ", unicodedata.normalize("NFKD", text.casefold()).replace("’", "'")).strip()
+
+
+def unaccented(key: str) -> str:
+    """Decomposed text as it is typed by someone who leaves accents out."""
+    return _ACCENTS.sub("", key).translate(_LOOK_ALIKES)
+
+
+def language_of(locale: str | None) -> str:
+    """The language of a tag such as "pt-BR"; English for None."""
+    if not isinstance(locale, str | None):
+        raise TextlingError(f"locale must be a language tag such as 'es' or 'pt-BR', not {locale!r}.")
+    return re.split("[-_.]", locale or "en")[0].lower()
+
+
+class Terms:
+    """One language's terms, each with what it is worth for each of its emoji."""
+
+    def __init__(self, kinds: Mapping[str, Mapping[str, Sequence[str]]], class_of: Mapping[str, int]) -> None:
+        self._size = len(class_of)
+        self._listed = {
+            kind: [(term, class_of[emoji]) for emoji in terms if emoji in class_of for term in terms[emoji]]
+            for kind, terms in kinds.items()
+        }
+        self.shortcodes = {term_key(term): index for term, index in self._listed.get("shortcode", [])}
+
+    def names(self) -> dict[str, int]:
+        """Each emoji's class by the `name_key` of its name."""
+        return {name_key(split_words(term)): index for term, index in self._listed.get("name", [])}
+
+    def match(self, key: str) -> Scores:
+        """How well each emoji matches a query: as a whole, or else in every one of its words."""
+        scores = self._match_whole(key)
+        if len(words := key.split(" ")) > 1:
+            each = np.array([self._match_whole(word) for word in words])
+            np.maximum(scores, _WORD_BY_WORD * each.mean(axis=0) * each.all(axis=0), out=scores)
+        return scores
+
+    @cached_property
+    def _worth(self) -> dict[str, dict[int, float]]:
+        worth: dict[str, dict[int, float]] = {}
+        for kind, listed in self._listed.items():
+            for term, index in listed:
+                for key, share in _keys(term_key(term)):
+                    found = worth.setdefault(key, {})
+                    found[index] = max(found.get(index, 0), share * _WORTH[kind])
+        return worth
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self._worth)
+
+    def _match_whole(self, key: str) -> Scores:
+        best: dict[int, float] = {}
+        for term, share in self._similar(key):
+            for index, worth in self._worth[term].items():
+                best[index] = max(best.get(index, 0), share * worth)
+        scores = np.zeros(self._size, np.float32)
+        scores[list(best)] = list(best.values())
+        return scores
+
+    def _similar(self, key: str) -> Iterator[tuple[str, float]]:
+        """The terms that a query may mean, each with the share of its worth that counts."""
+        terms, bare = self._sorted, unaccented(key)
+        for typed, share in {bare: _UNACCENTED, key: 1.0}.items():
+            for term in terms[bisect_left(terms, typed) : bisect_left(terms, typed + "\U0010ffff")]:
+                yield term, share * (1 if term == typed else _PREFIX * (len(typed) / len(term)) ** 0.25)
+        if not bare.isascii():
+            # Scripts without spaces, and Arabic's articles, put words inside others.
+            yield from ((term, _INSIDE * (len(bare) / len(term)) ** 0.25) for term in terms if bare in term)
+        if len(bare) > 3 and bare not in self._worth:
+            from rapidfuzz import distance, process
+
+            near = process.extract_iter(bare, terms, scorer=distance.OSA.distance, score_cutoff=1 + (len(bare) > 7))
+            yield from ((term, _TYPO**edits * (1 if term[0] == bare[0] else _TYPO)) for term, edits, _ in near)
+
+
+def _keys(key: str) -> Iterator[tuple[str, float]]:
+    """The keys that find a term, with the share of its worth that each has."""
+    forms = [(key, 1.0)]
+    if " " in key:
+        forms += [(key.replace(" ", ""), _UNACCENTED), *((word, _ONE_WORD) for word in key.split(" "))]
+    yield from forms
+    if not key.isascii():
+        yield from ((unaccented(form), _UNACCENTED * share) for form, share in forms)
+
+
+class Keywords:
+    """The terms of every language in a model's keywords.zip. A language is read when it is first needed.
+
+    Each LANGUAGE.json in it holds {kind of term: {emoji: terms}}, with the kinds of `_WORTH`.
+    """
+
+    def __init__(self, path: Path, class_of: Mapping[str, int]) -> None:
+        self._path, self._class_of = path, class_of
+        with zipfile.ZipFile(path) as archive:
+            self._languages = {name.removesuffix(".json") for name in archive.namelist()}
+        self._terms: dict[str, Terms] = {}
+        self._names: dict[Terms, dict[str, int]] = {}
+
+    def names(self, locale: str, english: Mapping[str, int]) -> dict[str, int]:
+        """Each emoji's class by the `name_key` of its name in English or in the locale's language."""
+        terms = self.terms(language_of(locale))
+        if terms not in self._names:
+            self._names[terms] = {**english, **terms.names()}
+        return self._names[terms]
+
+    def terms(self, language: str) -> Terms:
+        """Those of a language, or of English if it has none."""
+        language = language if language in self._languages else "en"
+        if language not in self._terms:
+            with zipfile.ZipFile(self._path) as archive:
+                self._terms[language] = Terms(json.loads(archive.read(f"{language}.json")), self._class_of)
+        return self._terms[language]
+
+    def match(self, query: str, language: str) -> Scores:
+        """How well each emoji matches, in `language` or in English: about 1 for an exact name, 0 for not at all."""
+        english, local, key = self.terms("en"), self.terms(language), term_key(query[:_LONGEST_QUERY])
+        asked_for = [self._class_of.get(plain_form(form) or "") for form in EMOJI.findall(query[:_LONGEST_QUERY])]
+        # ":dd" starts a shortcode, but ":-1" and ":-p" are looked up as they stand first.
+        code = _SHORTCODE.fullmatch(query.strip())
+        if code and (key.endswith(":") or not english.match(key).any()):
+            key = term_key(code[1] or code[2])
+            asked_for.append(english.shortcodes.get(key))
+        scores = local.match(key)
+        if local is not english:
+            np.maximum(scores, _IN_ENGLISH * english.match(key), out=scores)
+        scores[[index for index in asked_for if index is not None]] = _ASKED_FOR
+        return scores
+
+
+def ranked(matches: Scores, chances: Scores, usual: Scores | None, guards: Sequence[Guard]) -> Scores:
+    """The scores of a search, from how well each emoji matches and how likely the model finds it after the query.
+
+    Guards spare an emoji only if the whole query is one of its terms.
+
+    Args:
+        usual: Each emoji's probability whatever the text; None if the model could not read the query.
+    """
+    scores: Scores = matches * np.maximum(chances, 1e-6) ** _LIKELY_POWER
+    if usual is not None:
+        scores += _MEANING_WORTH * chances * (chances >= _LEAST_MEANING + _LEAST_LIFT * usual)
+    for guard in guards:
+        scores[guard.classes] *= matches[guard.classes] >= _IN_ENGLISH * _WORTH["keyword"] - 1e-3
+    return scores
