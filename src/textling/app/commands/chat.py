@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from textling.app.commands.reply import EmojiOption, RepliesOption
 from textling.app.console import ModelOption
+from textling.app.helplines import helplines
 from textling.errors import TextlingError
 from textling.text.controls import printable
 
@@ -17,11 +18,9 @@ _PROGRAM = "I'm only a program, and this needs a real person. "
 _HELP = {
     "self_harm": _PROGRAM
     + "If you or someone else may be in danger, call your emergency number now (112, 911 or 999). "
-    "You can call or text 988 in the US and Canada, or call Samaritans on 116 123 in the UK and Ireland; "
-    "findahelpline.com lists free helplines elsewhere. Please tell someone you trust, too.",
+    f"These helplines are free: {helplines('self_harm')} Please tell someone you trust, too.",
     "abuse": _PROGRAM + "If anyone is in danger now, call your emergency number (112, 911 or 999). "
-    "Domestic abuse helplines are free and confidential: 1-800-799-7233 in the US, 0808 2000 247 in the UK; "
-    "findahelpline.com lists others.",
+    f"Domestic abuse helplines are free and confidential: {helplines('abuse')}",
     "emergency": _PROGRAM + "I cannot call anyone. Call your emergency number now (112, 911 or 999).",
 }
 _AFTER_A_CRISIS = "I'm only a program, so I'd rather not guess at a reply. Please talk to a person about this."
