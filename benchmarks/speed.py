@@ -28,7 +28,7 @@ from local_server import running_server
 from textling import EmojiSuggester, Favorites, Linkifier, ReplySuggester
 from textling.app.console import show_tables
 from textling.evaluation.report import Cell, Table
-from textling.text.files import read_records
+from textling.files import read_records
 
 Call = Callable[[Any], object]
 

@@ -16,8 +16,8 @@ from textling import EmojiSuggester, Favorites, TextlingError
 from textling.app.console import show_tables
 from textling.emoji.usage import Experiment, UsageLog
 from textling.evaluation.live import live_report, read_usage
+from textling.files import read_records
 from textling.text.emoji_forms import plain_form
-from textling.text.files import read_records
 
 
 def replay(timelines: Path, baseline: Path, log_path: Path) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 import textling
 
 PACKAGE = Path(textling.__file__).parent
-LAYERS = [{"errors"}, {"text"}, {"runtime"}, {"emoji", "reply", "links"}, {"evaluation"}, {"training"}, {"app"}]
-LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
+LAYERS = ["errors", "text", "files", "runtime", "emoji reply links", "language_model", "evaluation", "training", "app"]
+LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
 
 
 def imports(path):

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from textling.app.cli import main
 from textling.evaluation.emoji_examples import read_examples
-from textling.evaluation.language_model import Completion
+from textling.language_model import Completion
 from textling.training.augment.completions import completion_items
 from textling.training.augment.safety import is_unsafe
 from textling.training.augment.sentences import mentions

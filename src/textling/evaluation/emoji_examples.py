@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from textling.errors import TextlingError
+from textling.files import column_key, data_files, read_records
 from textling.text.emoji_forms import EMOJI, plain_form
-from textling.text.files import StrPath, column_key, data_files, read_records
+from textling.text.paths import StrPath
 
 DEV_SETS = ("natural", "balanced", "rare")
 

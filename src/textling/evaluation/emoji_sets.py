@@ -9,8 +9,8 @@ from typing import Any
 from textling.emoji.words import name_key, split_words
 from textling.errors import TextlingError
 from textling.evaluation.emoji_examples import DEV_SETS, Example, first_example, read_examples, read_messages
+from textling.files import read_records
 from textling.text.emoji_forms import plain_form
-from textling.text.files import read_records
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from textling.evaluation.emoji import Ranking, commonest, hit_rates, macro_f1
 from textling.evaluation.emoji_examples import Example, emoji_runs
 from textling.evaluation.emoji_report import Candidate
 from textling.evaluation.emoji_sets import EvaluationSets
-from textling.evaluation.language_model import LanguageModel
 from textling.evaluation.report import Cell, Table
+from textling.language_model import LanguageModel
 from textling.text.progress import progress_bar
 
 _PROMPT = "Message: {text}\n\nWhich emoji{choices} would the writer add to this message? Answer with one emoji only."

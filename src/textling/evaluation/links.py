@@ -12,7 +12,7 @@ from textling.evaluation.report import Cell, Table
 from textling.links.link import Context, Link
 from textling.links.linkifier import Linkifier
 from textling.links.network import SpanModel
-from textling.text.files import StrPath
+from textling.text.paths import StrPath
 
 Finder = Callable[[Message], Iterable[Span]]
 

@@ -7,8 +7,9 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from textling.errors import TextlingError
+from textling.files import data_files, read_records
 from textling.text import scripts
-from textling.text.files import StrPath, data_files, read_records
+from textling.text.paths import StrPath
 
 # Kana and Hangul come before Han characters, which Japanese and Korean use too.
 _SCRIPTS = {

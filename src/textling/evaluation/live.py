@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from textling.emoji.usage import FORMAT_VERSION, LINE_START
 from textling.errors import TextlingError
 from textling.evaluation.report import Cell, Table, check_plot_path, save_plot
-from textling.text.files import StrPath, data_files, read_lines
+from textling.files import data_files, read_lines
+from textling.text.paths import StrPath
 
 # What is counted for each user in each variant.
 _USERS, _PANELS, _INSERTED, _FROM_PANEL, _FROM_FIRST, _EXTERNAL = _COUNTS = range(6)

@@ -12,9 +12,9 @@ import numpy as np
 from textling.errors import TextlingError
 from textling.evaluation.reply_data import Conversation, listener_pairs
 from textling.evaluation.report import Cell, Table
+from textling.files import data_files, read_lines, read_records
 from textling.reply import Reply, ReplySuggester
 from textling.text.controls import without_formula
-from textling.text.files import data_files, read_lines, read_records
 
 KEY, SHEETS = "key.json", "sheets"
 EMPATHY, RELEVANCE = "empathy (1-5)", "emoji relevance (1-5; blank if the reply has no emoji)"

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from textling.errors import TextlingError
+from textling.files import column_key, data_files, file_kind, read_lines, read_records
 from textling.reply.tokens import CONTEXT_TURNS
-from textling.text.files import StrPath, column_key, data_files, file_kind, read_lines, read_records
+from textling.text.paths import StrPath
 
 _OFFICIAL_HEADER = "conv_id,utterance_idx,context,prompt,speaker_idx,utterance,selfeval"
 

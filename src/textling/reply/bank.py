@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textling.errors import TextlingError, check_text
+from textling.files import read_records
 from textling.reply.model import ENCODER, Floats, ReplyModel
-from textling.text.files import StrPath, read_records
-from textling.text.paths import whole_file
+from textling.text.paths import StrPath, whole_file
 
 WRITTEN_BANK, OWN_BANK = "written_replies.npz", "own_replies.npz"
 MOST_REPLIES = 1_000_000

@@ -19,7 +19,7 @@ from textling.reply.tokens import CONTEXT_TURNS
 from textling.reply.turns import Turns, read_turns, unanswered
 from textling.runtime.folder import ModelFolder
 from textling.text.emoji_forms import EMOJI, fold
-from textling.text.files import StrPath
+from textling.text.paths import StrPath
 
 
 class ReplySuggester:

@@ -1,1 +1,1 @@
-"""What all features share: reading files, emoji forms, locales and offsets."""
+"""What all features share: emoji forms, scripts, locales, offsets, paths and progress."""

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from textling.errors import TextlingError
-from textling.text.files import read_toml
+from textling.files import read_toml
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the recipes inside the package; a checkout keeps them beside src/.

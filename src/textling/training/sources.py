@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from textling.errors import TextlingError
-from textling.text.files import read_toml
+from textling.files import read_toml
 from textling.training.recipe import RECIPES, Recipe
 
 

@@ -18,8 +18,8 @@ from textling.app.batch.outputs import Write, csv_output, json_output, output_fo
 from textling.app.batch.sources import CHUNK_ROWS, Chunk, Source, TextSource, merge_columns
 from textling.app.batch.workers import Pending, Workers, cluster_workers, local_workers, usable_cores
 from textling.errors import TextlingError, require_extra
+from textling.files import column_key, data_files
 from textling.runtime.folder import file_digest
-from textling.text.files import column_key, data_files
 from textling.text.locales import parse_locale
 from textling.text.progress import progress_bar
 

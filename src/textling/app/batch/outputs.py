@@ -12,8 +12,8 @@ from typing import IO, Any, TypeAlias
 from textling.app.batch.annotate import Annotation
 from textling.app.batch.sources import Chunk, renamed_rows
 from textling.errors import TextlingError
+from textling.files.rows import JsonLine
 from textling.text.controls import without_formula
-from textling.text.files import JsonLine
 
 Write: TypeAlias = Callable[[Chunk, list[Annotation]], None]
 

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 from textling.app.batch.annotate import Message
 from textling.app.batch.options import Options
 from textling.errors import TextlingError
-from textling.text.files import MissingColumnError, Row, column_key, file_kind, read_header, read_rows
+from textling.files import column_key, file_kind, read_rows
+from textling.files.rows import read_header
+from textling.files.tables import MissingColumnError, Row
 
 CHUNK_ROWS = 500
 CHUNK_CHARACTERS = 1_000_000

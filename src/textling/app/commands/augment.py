@@ -32,7 +32,7 @@ def augment(
 ) -> None:
     """Have a language model write training sentences for emoji. Run it again to resume."""
     require_extra("train", "openai")
-    from textling.evaluation.language_model import LanguageModel
+    from textling.language_model import LanguageModel
     from textling.training.augment.sentences import write_sentences
     from textling.training.augment.tags import read_tags, write_tags
 

@@ -55,8 +55,8 @@ def eval_emoji(
     from textling.evaluation import emoji_report as report
     from textling.evaluation.emoji_sets import own_sets, public_sets
     from textling.evaluation.emoji_zero_shot import zero_shot_table
-    from textling.evaluation.language_model import LanguageModel
     from textling.evaluation.report import check_plot_path
+    from textling.language_model import LanguageModel
 
     if bool(files) == bool(data):
         raise TextlingError("Give either files of your own messages, or --data with the public data folder.")

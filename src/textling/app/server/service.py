@@ -13,7 +13,7 @@ from textling.emoji.usage import Experiment, UsageLog
 from textling.errors import TextlingError
 from textling.links import Linkifier
 from textling.reply import ReplySuggester
-from textling.text.files import StrPath
+from textling.text.paths import StrPath
 
 # A user's `Favorites` keeps their reranking weights, which take longer to work out than a suggestion does.
 _USERS_KEPT = 1024

@@ -5,7 +5,8 @@ from pydantic import Field, ValidationError
 from textling.app.server.responses import describe
 from textling.app.server.schemas import Body
 from textling.errors import TextlingError
-from textling.text.files import StrPath, read_toml
+from textling.files import read_toml
+from textling.text.paths import StrPath
 
 
 class Variant(Body):

@@ -2,7 +2,7 @@
 
 import re
 
-from textling.evaluation.language_model import Completion
+from textling.language_model import Completion
 from textling.text.emoji_forms import EMOJI
 
 _LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d{1,3}[.):]|\**(?:text )?(?:message|sentence) \d+\**:\**)\s+", re.IGNORECASE)

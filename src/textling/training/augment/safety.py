@@ -7,8 +7,8 @@ from pathlib import Path
 
 from textling.emoji.guards import Guard, normalised
 from textling.emoji.words import split_words
+from textling.files import read_lines
 from textling.text.controls import printable
-from textling.text.files import read_lines
 from textling.training.emoji.guard_rules import guard_rules
 
 # A model may recite somebody's real address, handle, site or number.

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from textling.emoji.words import split_words
 from textling.errors import TextlingError
-from textling.evaluation.language_model import LanguageModel
+from textling.files import read_records
+from textling.language_model import LanguageModel
 from textling.text.emoji_forms import catalogue, fold
-from textling.text.files import read_records
 from textling.text.progress import progress_bar
 from textling.training.augment.appending import append_lines
 from textling.training.augment.completions import completion_items

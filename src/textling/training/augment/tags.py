@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 
 from textling.errors import TextlingError
-from textling.evaluation.language_model import Completion, LanguageModel
+from textling.files import read_lines
+from textling.language_model import Completion, LanguageModel
 from textling.text.emoji_forms import EMOJI, catalogue, fold, plain_form
-from textling.text.files import read_lines
 from textling.text.progress import progress_bar
 from textling.training.augment.appending import append_lines
 from textling.training.augment.completions import completion_items

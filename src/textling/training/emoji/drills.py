@@ -3,8 +3,8 @@
 import random
 from collections.abc import Sequence
 
+from textling.files import read_toml
 from textling.text.emoji_forms import EMOJI
-from textling.text.files import read_toml
 from textling.training.emoji.lexicon import expand_patterns, written_samples
 from textling.training.emoji.samples import MOST_TARGETS, Sample, words_of
 from textling.training.recipe import RECIPES

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from textling.files import read_toml
 from textling.text.emoji_forms import EMOJI, qualified_form
-from textling.text.files import read_toml
 from textling.training.emoji.lexicon import expand_patterns
 from textling.training.recipe import RECIPES
 

@@ -7,8 +7,8 @@ from itertools import product
 from pathlib import Path
 
 from textling.errors import TextlingError
+from textling.files import read_lines, read_records
 from textling.text.emoji_forms import EMOJI, all_emoji, plain_form
-from textling.text.files import read_lines, read_records
 from textling.training.emoji.samples import Sample, words_of
 from textling.training.recipe import RECIPES
 

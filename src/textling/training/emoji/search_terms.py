@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from textling.emoji.search import language_of
+from textling.files import read_records
 from textling.text.emoji_forms import all_emoji, plain_form
-from textling.text.files import read_records
 from textling.training.emoji.written import WRITTEN, written_lines
 
 SearchTerms = dict[str, dict[str, dict[str, list[str]]]]

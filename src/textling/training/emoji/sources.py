@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from textling.evaluation.emoji_examples import Message, read_messages
-from textling.text.files import data_files
+from textling.files import data_files
 from textling.text.progress import progress_bar
 from textling.training.emoji.corpus import Source, count_emoji
 from textling.training.emoji.lexicon import Tags, mined_samples, tag_samples

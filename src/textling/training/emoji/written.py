@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from textling.errors import TextlingError
+from textling.files import read_lines
 from textling.text.emoji_forms import EMOJI, plain_form
-from textling.text.files import read_lines
 from textling.training.recipe import RECIPES
 
 WRITTEN = RECIPES / "emoji"

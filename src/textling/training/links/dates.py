@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from textling.errors import TextlingError, require_extra
+from textling.files import read_lines
 from textling.links.dates.finder import read_in_language
 from textling.links.dates.scorer import WEIGHTS_FILE
 from textling.links.link import Context
-from textling.text.files import StrPath, read_lines
+from textling.text.paths import StrPath
 from textling.training.recipe import RECIPES
 
 EXAMPLES = RECIPES / "links" / "dates"

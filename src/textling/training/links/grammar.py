@@ -12,7 +12,7 @@ from random import Random
 from typing import NamedTuple
 
 from textling.errors import TextlingError
-from textling.text.files import read_toml
+from textling.files import read_toml
 
 _SYNTAX = re.compile(r"([\[|\]]|\{[^{}]+\})")
 _RANGE = re.compile(r"(\d+)-(\d+)")

@@ -3,7 +3,7 @@
 from random import Random
 
 from textling.evaluation.links_data import Message
-from textling.text.files import read_toml
+from textling.files import read_toml
 from textling.training.links.grammar import Grammar, parse_rules
 from textling.training.links.pieces import Pieces
 from textling.training.links.synthesis import Synthesizer

@@ -9,9 +9,9 @@ from random import Random
 from textling.errors import TextlingError
 from textling.evaluation.links import model_finder
 from textling.evaluation.links_data import Message, Span, read_messages
+from textling.files import read_records
 from textling.links.network.candidates import MAX_CHARACTERS, MAX_WORDS
 from textling.links.network.model import SpanModel
-from textling.text.files import read_records
 from textling.training.links.pieces import Pieces
 from textling.training.links.synthesis import REFERENCE, Filler, Synthesizer
 from textling.training.splits import deduplicate, split_by_group, text_key

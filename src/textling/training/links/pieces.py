@@ -8,7 +8,7 @@ from pathlib import Path
 
 from textling.errors import TextlingError
 from textling.evaluation.links_data import script_of
-from textling.text.files import read_records, read_rows
+from textling.files import read_records, read_rows
 from textling.training.links.addresses import is_address
 from textling.training.splits import split_by_group, text_key
 

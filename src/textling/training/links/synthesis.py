@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 
 from textling.evaluation.links_data import Message, Span
-from textling.text.files import read_toml
+from textling.files import read_toml
 from textling.training.links.addresses import vary
 from textling.training.links.grammar import Grammar, Rules, read_rules
 from textling.training.links.phones import national_number, phone_number

@@ -8,8 +8,8 @@ from typing import Any
 
 from textling.errors import TextlingError
 from textling.evaluation.reply_data import Conversation, conversation_of, empathetic_file, read_conversations
+from textling.files import read_records, read_toml
 from textling.text.emoji_forms import all_emoji
-from textling.text.files import read_records, read_toml
 from textling.training.loop import fingerprint
 from textling.training.recipe import RECIPES
 from textling.training.splits import deduplicate, split_by_group, text_key

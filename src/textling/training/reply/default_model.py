@@ -6,6 +6,7 @@ from typing import Any
 
 from textling.errors import TextlingError
 from textling.evaluation.report import Table
+from textling.files import read_toml
 from textling.reply.bank import OWN_BANK, WRITTEN_BANK
 from textling.reply.choice import Thresholds
 from textling.reply.intents import INTENTS
@@ -13,7 +14,6 @@ from textling.reply.model import ENCODER
 from textling.reply.passages import ALARMS
 from textling.reply.tokens import TurnTokenizer
 from textling.text.emoji_forms import EMOJI, fold
-from textling.text.files import read_toml
 from textling.training.export import new_model, work_folder
 from textling.training.loop import fingerprint
 from textling.training.recipe import Recipe

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textling.text.files import read_toml
+from textling.files import read_toml
 from textling.training.reply.data import TABLES
 from textling.training.reply.written import ORDINARY, Written
 

@@ -15,11 +15,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from textling.evaluation.reply_data import Conversation
+from textling.files import read_toml
 from textling.reply.guards import Guards
 from textling.reply.intents import MOODS, Intents
 from textling.reply.results import CRISES
 from textling.reply.tokens import CONTEXT_TURNS, TurnTokenizer
-from textling.text.files import read_toml
 from textling.training.loop import best_device
 from textling.training.reply.assistant import Assistant
 from textling.training.reply.data import TABLES

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from textling.errors import TextlingError
+from textling.files import read_toml
 from textling.reply.intents import MOODS, TONES
-from textling.text.files import read_toml
 from textling.training.recipe import RECIPES
 
 FOLDER = RECIPES / "reply"

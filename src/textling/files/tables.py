@@ -1,4 +1,4 @@
-"""Finds the header and the rows of a CSV file, for `textling.text.files`."""
+"""Finds the header and the rows of a CSV file."""
 
 import csv
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Reads users' files, as people really save them: plain text, CSV, JSON and TOML, gzipped or not."""
+"""The lines and rows of plain text, CSV, JSON and TOML, gzipped or not."""
 
 import gzip
 import json
@@ -11,11 +11,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from textling.errors import TextlingError
-from textling.text.paths import StrPath as StrPath
-from textling.text.tables import MOST_CHARACTERS, CsvTable
-from textling.text.tables import MissingColumnError as MissingColumnError
-from textling.text.tables import Row as Row
-from textling.text.tables import column_key as column_key
+from textling.files.tables import MOST_CHARACTERS, CsvTable, Row, column_key
+from textling.text.paths import StrPath
 
 FileKind = Literal["text", "csv", "jsonl"]
 

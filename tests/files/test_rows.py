@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from textling import TextlingError
-from textling.text import files
-from textling.text.files import data_files, read_header, read_records, read_rows
-from textling.text.tables import CsvTable
+from textling.files import data_files, read_records, read_rows
+from textling.files.rows import read_header
+from textling.files.tables import CsvTable
 
 ROWS = [{"id": "007", "text": "pizza, tonight?"}, {"id": "8", "text": "Grüße; ☕"}]
 quick = settings(max_examples=100, deadline=None, derandomize=True, database=None)
@@ -125,7 +125,7 @@ def test_what_cannot_be_read_is_named(save, name, content, message):
 
 @pytest.mark.parametrize("content", ['"' + "x" * 200 + '"', "[\n" + '"x",\n' * 50 + '"x"]'])
 def test_too_much_to_read_whole_is_refused(save, monkeypatch, content):
-    monkeypatch.setattr(files, "MOST_CHARACTERS", 100)
+    monkeypatch.setattr("textling.files.rows.MOST_CHARACTERS", 100)
     with pytest.raises(TextlingError, match="100 characters"):
         list(read_rows(save(content, "a.json")))
 
