@@ -36,6 +36,16 @@ import pytest
         "IC 2024 arrives at 9",
         "order BA1234 has shipped",
         "@delta flight 88 was great",
+        "they put us on ⟦southwest 1311⟧",
+        "⟦JetBlue 615⟧ and then ⟦British Airways 178⟧",
+        "⟦Qantas 12⟧ is delayed",
+        "waiting at the airport for ⟦Spirit 88⟧",
+        "United 2 Leeds 1, we were late",
+        "Alaska 2019 was the best trip",
+        "delta 250 between the two readings",
+        "we flew on a United 737",
+        "call Delta 800 221 1212 about the flight",
+        "Ryanair 25 quid for a bag",
     ],
 )
 def test_spans(check, marked):

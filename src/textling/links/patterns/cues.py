@@ -8,7 +8,6 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -66,10 +65,9 @@ class Cues:
             tails[re.escape(word[0]) + (f"(?<!{letter}.)" if letter else "")].append(tail)
         self._pattern = re.compile("|".join(f"{head}(?:{'|'.join(rest)})" for head, rest in tails.items()))
 
-    def spans(self, folded: str, regions: Sequence[Span] | None = None) -> list[Span]:
-        """Where the words stand, in order: in all of the text, or only in some regions of it."""
-        regions = [(0, len(folded))] if regions is None else regions
-        return [match.span() for region in regions for match in self._pattern.finditer(folded, *region)]
+    def spans(self, folded: str) -> list[Span]:
+        """Where the words stand, in order."""
+        return [match.span() for match in self._pattern.finditer(folded)]
 
     def within(self, folded: str, start: int, end: int) -> bool:
         """Whether one of the words stands between the offsets."""
@@ -101,14 +99,22 @@ def _letter_class(letter: str) -> str | None:
     return "[a-z]" if letter.isascii() else r"[^\W\d_]"
 
 
-def surroundings(spans: Iterable[Span], reach: int) -> list[Span]:
-    """The regions, apart and in order, that hold every word within `reach` characters of the ordered spans."""
-    margin = reach + _LONGEST_ENTRY
-    regions: list[Span] = []
-    for start, end in spans:
-        joins = regions and start - margin <= regions[-1][1]
-        regions.append((regions.pop()[0] if joins else max(start - margin, 0), end + margin))
-    return regions
+class Message:
+    """A text, folded. Each word list is looked for in it once, when first asked about."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.folded = text, fold(text)
+        self._spans: dict[Cues, list[Span]] = {}
+
+    def spans(self, cues: Cues) -> list[Span]:
+        """Where the words stand, in order."""
+        if cues not in self._spans:
+            self._spans[cues] = cues.spans(self.folded)
+        return self._spans[cues]
+
+    def mentions(self, cues: Cues, span: Span, reach: int) -> bool:
+        """Whether one of the words stands within `reach` characters of the span."""
+        return any_near(self.spans(cues), *span, reach)
 
 
 def last_before(spans: list[Span], offset: int) -> Span | None:

@@ -1,22 +1,43 @@
-"""Flight numbers: an airline's code or name, a number, and as much context as the code needs."""
+"""Flight numbers: an airline's code or name, and a number.
+
+The more a candidate could be something else, the more the message must say. "BA2490" needs nothing, "AC856" needs a
+word of flying, and "AS 7" needs the label "flight".
+"""
 
 import re
 from collections.abc import Iterator
+from enum import IntEnum
 from functools import cache
 
 from textling.links.link import Context, Link
-from textling.links.patterns.cues import DATA, Cues, Span, any_near, entries, fold, read_table
+from textling.links.patterns.cues import DATA, Cues, Message, Span, entries, fold, read_table
 
+
+class _Said(IntEnum):
+    """What a message says around a candidate. The value is its link's score, in percent."""
+
+    AGAINST = 0  # seat BA12
+    NOTHING = 70
+    TRAVEL = 80  # delayed
+    FLYING = 88  # landing
+    AIRLINE = 90  # its airline's name
+    LABEL = 98  # flight, just before or after
+    NEVER = 101
+
+
+_NUMBER = r"(?P<number>(?!0+\b)[0-9]{1,4})(?![A-Za-z0-9_%°@]|[.:-][0-9]|,[0-9]{3}|(?<![0-9]{3})[,/][0-9])"
+_CODE_AND_NUMBER = re.compile(
+    r"(?<![A-Za-z0-9_@$£€])(?<![0-9][.,:])(?P<code>[A-Za-z]{2,3}|[A-Za-z][0-9]|[0-9][A-Za-z])"
+    rf"(?P<gap>[ \xa0-]?| ?#){_NUMBER}"
+)
+_NUMBER_AFTER_NAME = re.compile(
+    rf" (?P<label>(?:flight|flt\.?|flug|vol|vuelo|voo|volo) (?:number |no\.? ?)?)?#?{_NUMBER}(?! [0-9]{{3}})"
+)
 _DIGIT = re.compile("[0-9]")
-_DESIGNATOR = re.compile(
-    r"(?<![A-Za-z0-9_@$£€])(?<![0-9][.,:])(?P<code>[A-Za-z]{2,3}|[A-Za-z][0-9]|[0-9][A-Za-z])(?P<gap>[ \xa0-]?| ?#)"
-    r"(?P<number>[0-9]{1,4})(?![A-Za-z0-9_%°@]|[.:-][0-9]|,[0-9]{3}|(?<![0-9]{3})[,/][0-9])"
-)
-_FLIGHT_AND_NUMBER = re.compile(
-    r" (?:flight|flt\.?|flug|vol|vuelo|voo|volo) (?:number |no\.? ?|#)?([0-9]{1,4})\b(?![.,:]\d)"
-)
 _ROUTE = re.compile(r"\b[A-Z]{3} ?(?:-|–|→|->|>|to) ?[A-Z]{3}\b")
 _AIRCRAFT = re.compile(r"A3[0-8][0-9]|B7[0-8][0-9]|E1[0-9][05]|(?:DC|MD|TU|IL|AN|SU|ATR|CRJ)[0-9]{1,2}")
+_AIRLINES_AIRCRAFT = re.compile(r"\b(?:an?|the|new|old) \D+(?:7[0-8]7|3[1-8][019])\Z")  # a United 737
+_YEARS = range(1990, 2036)
 _REACH = 280
 
 
@@ -30,13 +51,16 @@ class _Tables:
         self.name_of = {iata: name for iata, _, name in rows}
         self.iata_of_icao = {icao: iata for iata, icao, _ in rows}
         self.iata_of_name = {fold(name): iata for iata, _, name in rows} | table["short_names"]
+        self.last_words = frozenset(name.rpartition(" ")[2] for name in self.iata_of_name)
         self.mistaken_codes: dict[str, str] = table["mistaken_codes"]
         self.unmistakable = frozenset(table["unmistakable"].split())
+        self.unmistakable_names = Cues(table["unmistakable_names"])
         self.words = frozenset(entries(table["words"]))
         self.label_before = Cues(table["label_before"], table["label_only"])
         self.label_after = Cues(table["label_after"])
         self.flying = Cues(table["flying"], table["label_before"], table["label_after"])
         self.travel = Cues(table["travel"])
+        self.aboard = Cues(table["aboard"])
         self.ground = Cues(table["ground"])
         self.other_before = Cues(table["other_before"])
         self.other_after = Cues(table["other_after"])
@@ -50,99 +74,98 @@ def _names_of(iata: str) -> Cues:
     return Cues(*(name for name, code in _tables().iata_of_name.items() if code == iata))
 
 
-class _Message:
-    """A text, searched for words of air travel only if a candidate needs them."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.folded = fold(text)
-        self._spans: dict[Cues, list[Span]] = {}
-
-    def mentions(self, cues: Cues, start: int, end: int, reach: int = _REACH) -> bool:
-        if cues not in self._spans:
-            self._spans[cues] = cues.spans(self.folded)
-        return any_near(self._spans[cues], start, end, reach)
-
-    def names_airline(self, iata: str, start: int, end: int) -> bool:
-        return _names_of(iata).within(self.folded, start - _REACH, end + _REACH)
-
-    def speaks_of_flying(self, start: int, end: int) -> bool:
-        if self.mentions(_tables().ground, start, end, 40):
-            return False
-        route = _ROUTE.search(self.text, max(start - 30, 0), end + 30)
-        return route is not None or self.mentions(_tables().flying, start, end)
-
-
 def find_flights(text: str, context: Context) -> Iterator[Link]:
-    """The flights in a text. The value is the IATA designator: "ual 0683" gives "UA683"."""
-    digit = _DIGIT.search(text)
-    if digit is None:
+    """The flights in a text. The value is the IATA designator: "ual 0683" and "United 683" give "UA683"."""
+    if (digit := _DIGIT.search(text)) is None:
         return
-    message = _Message(text)
-    for match in _DESIGNATOR.finditer(text, max(digit.start() - len("UAL #"), 0)):
-        code = match["code"].upper()
-        iata = _tables().iata_of_icao.get(code) if len(code) == 3 else code
-        if (meant := _tables().mistaken_codes.get(code)) and message.names_airline(meant, *match.span()):
+    message = Message(text)
+    for span, iata, number, said in (*_by_code(message, digit.start()), *_by_name(message, digit.start())):
+        value, airline = f"{iata}{int(number)}", _tables().name_of.get(iata)
+        yield Link(*span, text[span[0] : span[1]], "flight", said / 100, value, detail=airline)
+
+
+def _by_code(message: Message, first_digit: int) -> Iterator[tuple[Span, str, str, _Said]]:
+    tables = _tables()
+    for match in _CODE_AND_NUMBER.finditer(message.text, max(first_digit - len("UAL #"), 0)):
+        code, span = match["code"].upper(), match.span()
+        iata = tables.iata_of_icao.get(code) if len(code) == 3 else code
+        if (meant := tables.mistaken_codes.get(code)) and message.mentions(_names_of(meant), span, _REACH):
             iata = meant
-        if iata and int(match["number"]) and (score := _score(match, iata, message)):
-            yield _link(text, *match.span(), iata, match["number"], score)
-    for match in _FLIGHT_AND_NUMBER.finditer(message.folded):
-        if (named := _airline_before(message.folded, match.start())) and not _has_unit(message, match.end()):
-            yield _link(text, named[0], match.end(), named[1], match[1], 0.9)
+        if iata is None or (needed := _code_needs(message, match, iata in tables.name_of)) is _Said.NEVER:
+            continue
+        if (said := _said(message, span, _names_of(iata) if iata in tables.name_of else None)) >= needed:
+            yield span, iata, match["number"], said
 
 
-def _score(match: re.Match[str], iata: str, message: _Message) -> float:
-    """How sure the candidate is to be a flight; 0 if it is none."""
-    tables, code, number = _tables(), match["code"], match["number"]
-    start, end = match.span()
-    known, glued, capitals = iata in tables.name_of, not match["gap"], code.isupper()
-    is_word = code.lower() in tables.words
-    if not capitals and not glued and (not known or (is_word and (code != "us" or len(number) < 3))):
-        return 0
-    if (not glued and _has_unit(message, end)) or _AIRCRAFT.fullmatch(match[0].upper()):
-        return 0
-    if tables.label_before.ends_at(message.folded, start) or tables.label_after.starts_at(message.folded, end):
-        if is_word and not glued and len(number) < 3 and message.text[max(start - 7, 0) : start].isupper():
-            return 0  # "FLIGHT AT 11"
-        return 0.98 if known else 0.8 * (capitals and not is_word and len(number) > 1)
-    if not known or (match["gap"] == "-" and not capitals):
-        return 0
-    unmistakable = code.upper() in tables.unmistakable
-    airline_named = message.names_airline(iata, start, end)
-    fewest_digits = 1 if unmistakable and (glued or (capitals and airline_named)) else 2
-    # Gates, seats and models are a letter and digits too: B16, A12, W900.
-    if not code.isalpha() or (is_word and not capitals):
-        fewest_digits = 3
-    if len(number) < fewest_digits or (len(code) == 3 and not capitals and not glued):
-        return 0
-    is_year = not glued and 1990 <= int(number) <= 2035
-    doubtful = is_year or not capitals or len(number) < 3 or (is_word and not glued)
-    if doubtful and not unmistakable and not airline_named:
-        return 0
-    is_labelled_otherwise = tables.other_before.ends_at(message.folded, start)
-    if airline_named or message.speaks_of_flying(start, end):
-        return 0.9 * (not is_labelled_otherwise or (unmistakable and len(number) >= 3))
-    if not unmistakable or is_labelled_otherwise:
-        return 0
-    if message.mentions(tables.travel, start, end):
-        return 0.8
-    return 0.7 * (capitals and len(number) >= 3 and not is_year and match["gap"] != "-")
+def _code_needs(message: Message, match: re.Match[str], known: bool) -> _Said:
+    """What must be said for a code and a number to be a flight."""
+    tables, (code, gap, number) = _tables(), match.groups()
+    capitals, is_word, digits = code.isupper(), code.lower() in tables.words, len(number)
+    # "at 11", and "FLIGHT AT 11". In "us 1904" the number is too long for a pronoun's.
+    is_prose = gap and is_word and (not capitals or message.text[max(match.start() - 7, 0) : match.start()].isupper())
+    if is_prose and (digits < 3 or not (capitals or code == "us")):
+        return _Said.NEVER
+    if _AIRCRAFT.fullmatch(match[0].upper()) or (gap and tables.other_after.starts_at(message.folded, match.end())):
+        return _Said.NEVER
+    if not known:
+        return _Said.LABEL if capitals and not is_word and digits > 1 else _Said.NEVER
+    # Gates, seats and models are a letter and digits too: B16, A12.
+    looks_like_seat = digits < 3 and (not code.isalpha() or (is_word and not capitals))
+    if looks_like_seat or (not capitals and (gap == "-" or (gap and len(code) == 3))):
+        return _Said.LABEL
+    is_clear = capitals and digits >= 3 and not (gap and (is_word or int(number) in _YEARS))
+    if code.upper() not in tables.unmistakable:
+        return _Said.FLYING if is_clear else _Said.AIRLINE if digits > 1 else _Said.LABEL
+    if digits == 1 and gap:
+        return _Said.AIRLINE if capitals else _Said.LABEL
+    return _Said.NOTHING if is_clear and gap != "-" else _Said.TRAVEL
 
 
-def _has_unit(message: _Message, end: int) -> bool:
-    return _tables().other_after.starts_at(message.folded, end)
+def _by_name(message: Message, first_digit: int) -> Iterator[tuple[Span, str, str, _Said]]:
+    tables, folded = _tables(), message.folded
+    for match in _NUMBER_AFTER_NAME.finditer(folded, max(first_digit - len(" flight number #"), 0)):
+        name = _name_before(folded, match.start())
+        if name is None or tables.other_after.starts_at(folded, match.end()):
+            continue
+        span = match.start() - len(name), match.end()
+        said = _Said.LABEL if match["label"] else _said(message, span, None)
+        if said >= _name_needs(folded, name, match["number"], span):
+            yield span, tables.iata_of_name[name], match["number"], said
 
 
-def _airline_before(folded: str, end: int) -> tuple[int, str] | None:
-    """The start and code of the airline whose name ends at the offset. "@united" addresses one; it names no flight."""
-    words = folded[max(end - 40, 0) : end].split(" ")
-    for count in range(min(len(words), 4), 0, -1):
-        name = " ".join(words[-count:])
-        if name in _tables().iata_of_name:
-            return end - len(name), _tables().iata_of_name[name]
-    return None
+def _name_needs(folded: str, name: str, number: str, span: Span) -> _Said:
+    """What must be said for a name and a number to be a flight, and not "United 2", "Alaska 2019" or an aircraft."""
+    is_aircraft = _AIRLINES_AIRCRAFT.search(folded, max(span[0] - 4, 0), span[1])
+    if len(number) == 1 or is_aircraft or name in _tables().words:
+        return _Said.LABEL
+    is_clear = len(number) >= 3 and int(number) not in _YEARS
+    if _tables().unmistakable_names.within(name, 0, len(name)):
+        return _Said.NOTHING if is_clear else _Said.TRAVEL
+    return _Said.TRAVEL if is_clear else _Said.FLYING
 
 
-def _link(text: str, start: int, end: int, iata: str, number: str, score: float) -> Link:
-    airline = _tables().name_of.get(iata)
-    return Link(start, end, text[start:end], "flight", score, f"{iata}{int(number)}", detail=airline)
+def _name_before(folded: str, end: int) -> str | None:
+    """The airline whose name ends at the offset. "@united" addresses one; it names no flight."""
+    tables, words = _tables(), folded[max(end - 40, 0) : end].replace("\n", " ").split(" ")
+    if words[-1].lstrip("(") not in tables.last_words:
+        return None
+    names = (" ".join(words[-count:]).lstrip("(") for count in range(4, 0, -1))
+    return next((name for name in names if name in tables.iata_of_name), None)
+
+
+def _said(message: Message, span: Span, airline: Cues | None) -> _Said:
+    """The most that the message says for a flight at the span."""
+    tables, folded, (start, end) = _tables(), message.folded, span
+    if tables.label_before.ends_at(folded, start) or tables.label_after.starts_at(folded, end):
+        return _Said.LABEL
+    # "gate #UA1758" is a flight all the same, where the message is about one.
+    is_other = tables.other_before.ends_at(folded, start)
+    if is_other and not (end - start >= 5 and message.text[start : start + 2].upper() in tables.unmistakable):
+        return _Said.AGAINST
+    if airline is not None and message.mentions(airline, span, _REACH):
+        return _Said.AIRLINE
+    has_route = _ROUTE.search(message.text, max(start - 30, 0), end + 30)
+    if (has_route or message.mentions(tables.flying, span, _REACH)) and not message.mentions(tables.ground, span, 40):
+        return _Said.FLYING
+    is_travel = tables.aboard.ends_at(folded, start) or message.mentions(tables.travel, span, _REACH)
+    return _Said.AGAINST if is_other else _Said.TRAVEL if is_travel else _Said.NOTHING

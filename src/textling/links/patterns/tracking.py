@@ -13,11 +13,11 @@ from textling.links.link import Context, Link
 from textling.links.patterns.check_digits import CHECKS
 from textling.links.patterns.cues import (
     Cues,
+    Message,
     Span,
     any_near,
     filler_pattern,
     first_after,
-    fold,
     last_before,
     read_table,
 )
@@ -68,13 +68,12 @@ class _Tables:
 _tables = cache(_Tables)
 
 
-class _Message:
+class _Message(Message):
     """A text and where it speaks of parcels."""
 
     def __init__(self, text: str) -> None:
-        self.folded = fold(text)
-        self.names = _tables().any_name.spans(self.folded)
-        self.parcel_words = _tables().parcel_words.spans(self.folded)
+        super().__init__(text)
+        self.names, self.parcel_words = self.spans(_tables().any_name), self.spans(_tables().parcel_words)
 
     def carriers_near(self, start: int, end: int) -> list[str]:
         """The carriers named just before and after, the nearer first."""
