@@ -43,6 +43,24 @@ def test_calendar_events(value, dates):
     assert complete("datetime", value).uri.endswith(f"&dates={dates}")
 
 
+@pytest.mark.parametrize(
+    ("value", "until", "dates"),
+    [
+        ("15:00:00", "17:00:00", "20250609T150000/20250609T170000"),
+        ("22:00:00", "02:00:00", "20250609T220000/20250610T020000"),
+        ("09:00:00", "17:00:00", "20250610T090000/20250610T170000"),
+        ("2025-07-03", "2025-07-06", "20250703/20250707"),
+        ("2025-06-13T18:00:00+02:00", "2025-06-15", "20250613T160000Z/20250615T220000Z"),
+        ("2025-06-13", "2025-06-15T12:00:00", "20250613T000000/20250615T120000"),
+    ],
+)
+def test_an_event_ends_with_its_range(value, until, dates):
+    link = Link(0, 1, "x", "datetime", 1.0, value, until=until)
+    (completed,) = Providers({}, ()).complete("x", [link], datetime(2025, 6, 9, 10))
+    assert completed.until == until
+    assert completed.uri.endswith(f"&dates={dates}")
+
+
 def test_a_bare_time_in_another_zone_is_its_next_occurrence():
     now = datetime(2025, 6, 9, 23, tzinfo=timezone(timedelta(hours=-7)))
     assert complete("datetime", "09:00+02:00", now=now).uri.endswith("20250610T070000Z/20250610T080000Z")

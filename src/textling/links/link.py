@@ -19,6 +19,7 @@ class Link:
         uri: What a tap opens; None where the action is to copy, and for a link with a warning.
         detail: The carrier of a parcel or the airline of a flight.
         warning: Why the link looks built to deceive; None for an ordinary link.
+        until: The end of a range of dates or times, in ISO 8601 like `value`; for days, the last one included.
     """
 
     start: int
@@ -30,6 +31,7 @@ class Link:
     uri: str | None = None
     detail: str | None = None
     warning: str | None = None
+    until: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The link as JSON-ready values."""

@@ -62,9 +62,8 @@ class Providers:
         for link in links:
             warning = link.warning or _warning(text, link, reversed_from)
             uri = None if warning else self._uri(link, now)
-            completed.append(
-                Link(link.start, link.end, link.text, link.type, link.score, link.value, uri, link.detail, warning)
-            )
+            found = link.start, link.end, link.text, link.type, link.score, link.value
+            completed.append(Link(*found, uri, link.detail, warning, link.until))
         return completed
 
     def _provider(self, link: Link) -> Provider:
@@ -120,9 +119,11 @@ def _fill(template: str, link: Link, now: datetime) -> str | None:
     fields = {"value": link.value, "text": link.text, "detail": link.detail or ""}
     if link.type == "datetime":
         try:
-            fields |= _event(link.value, now)
+            start, end = event_bounds(link.value, link.until, now)
+            fields |= {"start": _compact(start), "end": _compact(end)}
         except (ValueError, OverflowError):  # The calendar ends with the year 9999.
             return None
+        fields |= {"start_iso": start.isoformat(), "end_iso": end.isoformat()}
     return template.format_map({name: _encode(value) for name, value in fields.items() if name in template})
 
 
@@ -130,23 +131,28 @@ def _encode(value: str) -> str:
     return value if value.isalnum() and value.isascii() else quote(value, safe="", errors="replace")
 
 
-def _event(value: str, now: datetime) -> dict[str, str]:
-    """The bounds of a calendar event: all day for a date, an hour for a time. A bare time is its next occurrence."""
-    start: date
-    if ":" not in value:
-        start = date.fromisoformat(value)
-        end = start + timedelta(days=1)
-    else:
-        if "T" in value[1:]:
-            start = datetime.fromisoformat(value)
-        else:
-            clock = time.fromisoformat(value)
-            today = now.astimezone(clock.tzinfo) if clock.tzinfo else now
-            start = datetime.combine(today, clock, clock.tzinfo or now.tzinfo)
-            if start < today.replace(second=0, microsecond=0):
-                start += timedelta(days=1)
-        end = start + EVENT_LENGTH
-    return {"start": _compact(start), "end": _compact(end), "start_iso": start.isoformat(), "end_iso": end.isoformat()}
+def event_bounds(value: str, until: str | None, now: datetime) -> tuple[date, date]:
+    """The start and end of a link's calendar event: two dates, of which the end is left out, or two datetimes.
+
+    Without `until`, a date lasts all day and a time an hour. A bare time is its next occurrence.
+    """
+    if ":" not in value + (until or ""):
+        return date.fromisoformat(value), date.fromisoformat(until or value) + timedelta(days=1)
+    start = _next_occurrence(value, now)
+    if until is None:
+        return start, start + EVENT_LENGTH
+    end = _next_occurrence(until, start) + timedelta(days=":" not in until)
+    # A whole day at one end has no zone of its own.
+    return start.replace(tzinfo=start.tzinfo or end.tzinfo), end.replace(tzinfo=end.tzinfo or start.tzinfo)
+
+
+def _next_occurrence(value: str, now: datetime) -> datetime:
+    if value[2] != ":":
+        return datetime.fromisoformat(value)
+    clock = time.fromisoformat(value)
+    today = now.astimezone(clock.tzinfo) if clock.tzinfo else now
+    moment = datetime.combine(today, clock, clock.tzinfo or now.tzinfo)
+    return moment + timedelta(days=moment < today.replace(second=0, microsecond=0))
 
 
 def _compact(moment: date) -> str:

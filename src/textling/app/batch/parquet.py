@@ -22,7 +22,7 @@ _ROW_GROUP_BYTES = 16_000_000
 _TEXT, _FLOAT = pa.string(), pa.float64()
 _LINK = pa.struct(
     {"start": pa.int64(), "end": pa.int64(), "text": _TEXT, "type": _TEXT, "score": _FLOAT}
-    | dict.fromkeys(["value", "uri", "detail", "warning"], _TEXT)
+    | dict.fromkeys(["value", "uri", "detail", "warning", "until"], _TEXT)
 )
 _DETAILED = {
     "emoji": pa.struct({"emoji": _TEXT, "score": _FLOAT}),
