@@ -18,6 +18,7 @@ _MOST_EMPTY_IN_A_ROW = 20
 _CONNECT_SECONDS, _REPLY_SECONDS = 10, 300
 _LONGEST_REPLY = 20_000
 _SENT_HEADERS = frozenset(["host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"])
+_NO_QUOTA = "insufficient_quota"
 _THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
 
 
@@ -41,11 +42,11 @@ class LanguageModel:
     def __init__(self, address: str, name: str, key_variable: str | None = None, workers: int = 1) -> None:
         self.address, self.name, self._workers = address, name, workers
         self._key = None if key_variable is None else _read_key(key_variable)
-        self._unsupported: set[str] = set()
+        self._refused: set[str] = set()
         _check_address(address)
         import openai
 
-        hooks = {"request": [self._set_headers]}
+        hooks = {"request": [self._set_headers], "response": [_give_up_without_quota]}
         transport = openai.DefaultHttpxClient(trust_env=False, follow_redirects=False, event_hooks=hooks)
         self._client = openai.OpenAI(
             base_url=address, api_key="unused", http_client=transport, max_retries=_RETRIES, timeout=_REPLY_SECONDS
@@ -80,20 +81,23 @@ class LanguageModel:
     def _request(self, prompt: str, options: dict[str, Any]) -> Any:
         import openai
 
-        options = {name: value for name, value in options.items() if name not in self._unsupported}
+        sent = {name: value for name, value in options.items() if name not in self._refused}
+        if "max_tokens" not in sent:
+            sent["max_completion_tokens"] = options["max_tokens"]
         try:
             return self._client.chat.completions.create(
-                model=self.name, messages=[{"role": "user", "content": prompt}], **options
+                model=self.name, messages=[{"role": "user", "content": prompt}], **sent
             )
         except openai.APIStatusError as error:
-            if error.status_code == 400 and error.param in options:
-                # Reasoning models refuse both of the options, by name.
-                self._unsupported.add(error.param)
+            if error.status_code == 400 and error.param in options and error.param in sent:
+                # Reasoning models refuse both of the options by name, and have another name for the cap.
+                self._refused.add(error.param)
                 return self._request(prompt, options)
             said = " ".join(error.response.text.split())
             said = said.replace(self._key, "KEY") if self._key else said
+            remedy = "Add credit to the account." if _NO_QUOTA in said else _remedy(error.status_code)
             raise TextlingError(
-                f"{self.address} answered {error.status_code} ({said[:200] or 'no text'}). {_remedy(error.status_code)}"
+                f"{self.address} answered {error.status_code} ({said[:200] or 'no text'}). {remedy}"
             ) from error
         except openai.OpenAIError as error:
             raise TextlingError(
@@ -106,6 +110,12 @@ class LanguageModel:
             del request.headers[name]
         if self._key:
             request.headers["Authorization"] = f"Bearer {self._key}"
+
+
+def _give_up_without_quota(response: Any) -> None:
+    """An empty account has the status of a busy server, but waiting does not help."""
+    if response.status_code == 429 and _NO_QUOTA.encode() in response.read():
+        response.headers["x-should-retry"] = "false"
 
 
 def _read_key(variable: str) -> str:

@@ -155,6 +155,17 @@ def test_json_columns_get_a_parquet_type_that_holds_every_value(run):
     }
 
 
+def test_parquet_columns_widen_but_never_round(run):
+    def table(number, kind):
+        return pa.table({"text": ["hi"], "n": pa.array([number], kind)})
+
+    files = {"a.parquet": table(1, pa.int8()), "b.parquet": table(2**62 + 1, pa.int64())}
+    assert run(files, output="out.parquet")["n"].to_pylist() == [1, 2**62 + 1]
+    pq.write_table(table(0.5, pa.float64()), "c.parquet")
+    with pytest.raises(SystemExit, match="one at a time"):
+        main(["batch", "b.parquet", "c.parquet", "--output", "other.parquet", "--features", "links"])
+
+
 def test_a_file_without_rows_keeps_its_columns(run):
     table = run({"a.csv": "id,Text\n", "b.jsonl": ""}, output="out.parquet")
     assert (table.column_names, table.num_rows) == (["id", "Text", "links", "error"], 0)
@@ -176,6 +187,24 @@ def test_dates_follow_each_rows_time_and_locale(run, capsys):
     expected = ["2026-01-01", "2026-03-12", "2026-01-02", "2026-01-01", "2026-05-04", "2026-04-05", "2024-02-29"]
     assert [values(row)[0] for row in rows] == expected
     assert "each row's 'Timestamp', else 2026-03-11T09:30:00" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("locale", "lang", "expected"),
+    [
+        ("en-GB", "en", "2026-05-04"),
+        ("de-DE", "en", "2026-05-04"),
+        ("en-US", "de", "2026-05-04"),
+        ("en-GB", "en-US", "2026-04-05"),
+    ],
+)
+def test_a_rows_language_keeps_the_region_where_it_is_spoken(run, locale, lang, expected):
+    assert values(run({"a.csv": f"text,lang\n04/05/2026,{lang}"}, "--locale", locale)[0]) == [expected]
+
+
+@pytest.mark.parametrize("name", ["Sent At", "createdAt", "Date Sent", "DATE-TIME", "Timestamp (UTC)"])
+def test_a_time_column_is_found_however_it_is_spelt(run, name):
+    assert values(run({"a.csv": f"text,{name}\ntomorrow,2024-02-28 10:15"})[0]) == ["2024-02-29"]
 
 
 def test_an_ambiguous_date_is_named_and_not_guessed(run):
@@ -284,7 +313,7 @@ def test_a_prefix_settles_a_clash_and_a_model_may_be_named(run):
         ({"a.txt": "hi"}, ["--output", "out.xlsx"], "end its name in"),
         ({"a.txt": "hi"}, ["--output", "a.txt/out.csv"], "Cannot use"),
         ({"gone.txt": None}, [], "There is no file gone.txt"),
-        ({"a.csv": "id,text\n1,a", "b.jsonl": "", "c.parquet": pa.table({"id": [1], "text": ["a"]})}, [], "int64 in"),
+        ({"a.csv": "id,text\n1,a", "b.jsonl": "", "c.parquet": pa.table({"id": [1], "text": ["a"]})}, [], "int64"),
     ],
 )
 def test_a_job_that_cannot_work_is_refused_and_writes_nothing(run, tmp_path, files, options, message):

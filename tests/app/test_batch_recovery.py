@@ -246,3 +246,14 @@ def test_a_worker_with_another_model_refuses_and_its_task_prints_no_text():
     assert "secret" not in repr(task)
     with pytest.raises(TextlingError, match="A worker has another emoji model"):
         annotate(task)
+
+
+def test_a_file_that_appears_during_the_job_is_kept_and_so_is_the_work(make_job, monkeypatch):
+    job = make_job(1)
+    monkeypatch.setattr(workers, "annotate", lambda task: job.output.write_text("mine") and annotate(task))
+    with pytest.raises(TextlingError, match="appeared during the job"):
+        job.run()
+    assert job.output.read_text() == "mine"
+    monkeypatch.setattr(workers, "annotate", None)
+    replace(job, overwrite=True).run()
+    assert_whole(job, 1)

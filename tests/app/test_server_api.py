@@ -1,4 +1,8 @@
 import json
+import sqlite3
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import datetime
 
 import pytest
@@ -181,3 +185,21 @@ def test_a_bad_experiment_file_is_explained(tmp_path, content, cause):
     plan.write_text(content)
     with pytest.raises(TextlingError, match=cause):
         Service(experiment=plan)
+
+
+def test_a_locked_favourites_file_holds_up_only_its_writers(tmp_path):
+    path = tmp_path / "favorites.db"
+    with client_of(Service(favorites=path)) as client, closing(sqlite3.connect(path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with ThreadPoolExecutor(2) as pool:
+            writes = [
+                pool.submit(post, client, "favorites", 204, user="ana", emoji="🍕"),
+                pool.submit(client.delete, "/v1/favorites?user=bo"),
+            ]
+            time.sleep(0.2)
+            assert post(client, "emoji", text="pizza", user="ana")["emoji"]
+            assert client.get("/v1/favorites?user=ana").json() == {"favorites": []}
+            assert not any(write.done() for write in writes)
+            other.rollback()
+        assert writes[1].result().status_code == 204
+        assert client.get("/v1/favorites?user=ana").json() == {"favorites": [{"emoji": "🍕", "uses": 1}]}

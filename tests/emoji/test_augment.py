@@ -192,10 +192,19 @@ def test_redirects_are_not_followed(run, server):
     assert {path for path, _, _ in server.requests} == {"/v1/chat/completions"}
 
 
-def test_an_option_that_the_model_refuses_is_left_out(run, server):
+def test_an_option_that_the_model_refuses_is_left_out_but_the_cap_stays(run, server):
     server.script = [(400, {"error": {"message": "Unsupported parameter", "param": "max_tokens"}})]
     assert run("augment", "tags", "--emoji", "🦦")["emoji tagged"] == 1
     assert ["max_tokens" in body for _, _, body in server.requests] == [True, False, False, False]
+    cap = server.requests[0][2]["max_tokens"]
+    assert [body.get("max_completion_tokens") for _, _, body in server.requests] == [None, cap, cap, cap]
+
+
+def test_an_account_without_credit_is_not_asked_again(run, server):
+    server.usual = lambda _: (429, {"error": {"message": "No credit", "code": "insufficient_quota"}})
+    assert "Add credit" in run("augment", "tags", "--emoji", "🦦")
+    # Each of the emoji's three prompts may have been sent before the first failure is seen.
+    assert len(server.requests) <= 3
 
 
 def test_bad_addresses_fail_at_once(run, server):

@@ -134,3 +134,27 @@ def test_reopening_keeps_nothing_of_earlier_connections(path):
         favorites.record("🍕")
     assert weakref.getweakrefcount(favorites._store) == before
     assert [favorite.to_dict() for favorite in favorites.most_common()] == [{"emoji": "🍕", "uses": 5}]
+
+
+def test_a_cleared_user_is_in_none_of_the_files(path):
+    names = [f"person-{number * 7919 % 400:03}@example.com" for number in range(400)]
+    with Favorites(path) as favorites:
+        for emoji in "🍕🦦🌵":
+            for name in names:
+                favorites.for_user(name).record(emoji)
+        for name in names[::8]:
+            favorites.for_user(name).clear()
+            # Another process reads, since closing a file here would drop SQLite's locks on it.
+            stored = subprocess.check_output(["cat", *path.parent.iterdir()])
+            assert name.encode() not in stored
+        assert names[1].encode() in stored
+        assert len(favorites.users()) == 350
+
+
+def test_clearing_says_so_when_a_reader_keeps_the_rows(path, monkeypatch):
+    monkeypatch.setattr("textling.emoji.store._WAIT_SECONDS", 0.05)
+    with Favorites(path, "ann") as favorites, closing(sqlite3.connect(path)) as reader:
+        favorites.record("🍕")
+        reader.executescript("BEGIN; SELECT * FROM favorites;")
+        with pytest.raises(TextlingError, match="clear them again"):
+            favorites.clear()

@@ -36,6 +36,7 @@ def save(tmp_path):
         'id, text\n007, "pizza, tonight?"\n8, Grüße; ☕\n',
         'Messages of March,\n,\nid ,text \n007,"pizza, tonight?"\n\n  \n,\n8,Grüße; ☕\n,\n',
         'Text\n\nid,text\n007,"pizza, tonight?"\n8,Grüße; ☕\n',
+        'Exported by,Ana\n\nid,text\n007,"pizza, tonight?"\n8,Grüße; ☕\n',
         'Text,\nid,text\n007,"pizza, tonight?"\n8,Grüße; ☕\n',
         '"An unclosed title\nid,text,,\n007,"pizza, tonight?",,\n8,Grüße; ☕,,\n',
     ],
@@ -108,6 +109,14 @@ def test_bad_json_lines_keep_their_content(save):
     [
         ("a.csv", "text\nGrüße".encode("cp1252"), "not UTF-8"),
         ("a.csv", "text\nhi".encode("utf-16"), "not UTF-8"),
+        *(
+            ("a.txt", text.encode(form), "not UTF-8")
+            for text in ("hi", "你好\n你")
+            for form in ("utf-16le", "utf-16be")
+        ),
+        ("a.csv", "Ana,hi\nBo,text\nAna,bye", "line 2: this could be the header"),
+        ("a.csv", "Ana;;hi\r\r\nBo;7;Text\r\r\nAna;;bye", "line 3: this could be the header"),
+        ("a.csv", "hi\ntext\nbye", "line 2: this could be the header"),
         ("a.csv", "", "is empty"),
         ("a.csv", "id,body\n1,hi", "no header naming the column 'text'"),
         ("a.csv", "text,Text\na,b", "two columns named 'text'"),

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from textling import TextlingError
@@ -33,3 +35,14 @@ def test_a_failed_move_brings_the_old_folder_back(tmp_path):
     with pytest.raises(FileNotFoundError):
         replace_folder(tmp_path / "missing", tmp_path / "model", tmp_path / "aside")
     assert (tmp_path / "model" / "old").is_dir()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It needs POSIX permissions.")
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_a_rewritten_file_keeps_its_permissions_throughout(tmp_path, mode):
+    path = tmp_path / "replies.npz"
+    path.touch()
+    path.chmod(mode)
+    with whole_file(path):
+        assert [one.stat().st_mode & 0o777 for one in tmp_path.iterdir()] == [mode, mode]
+    assert path.stat().st_mode & 0o777 == mode

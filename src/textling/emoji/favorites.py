@@ -98,8 +98,9 @@ class Favorites:
         return [user for (user,) in self._store.read("SELECT DISTINCT user FROM favorites ORDER BY user")]
 
     def clear(self) -> None:
-        """Forget this user's choices."""
+        """Forget this user's choices, and leave no trace of them or of the user's id in the file."""
         self._store.write(lambda connection: connection.execute("DELETE FROM favorites WHERE user = ?", (self.user,)))
+        self._store.purge()
 
     def close(self) -> None:
         """Let go of the file. Using the favourites again reopens it."""

@@ -14,7 +14,7 @@ from textling.errors import TextlingError
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"TXfv")
-_WAIT_SECONDS = 30
+_WAIT_SECONDS, _RETRY_SECONDS = 30, 0.005
 _SCHEMA = """
 CREATE TABLE favorites (
     user TEXT NOT NULL,
@@ -45,12 +45,16 @@ class Store:
         self.use(lambda connection: connection.deserialize(contents) if contents else None)
 
     def use(self, action: Callable[[sqlite3.Connection], Result]) -> Result:
-        """Run `action` with the connection to itself."""
-        with self._lock:
-            try:
-                return action(self._connection or self._open())
-            except (sqlite3.Error, OSError) as error:
-                raise self._explained(error) from error
+        """Run `action` with the connection to itself. While another program holds the file, other threads go on."""
+        deadline = time.monotonic() + _WAIT_SECONDS
+        while True:
+            with self._lock:
+                try:
+                    return action(self._connection or self._open())
+                except (sqlite3.Error, OSError) as error:
+                    if not _is_busy(error) or time.monotonic() > deadline:
+                        raise self._explained(error) from error
+            time.sleep(_RETRY_SECONDS)
 
     def read(self, query: str, parameters: tuple[Any, ...] = ()) -> list[Any]:
         """The rows of a query."""
@@ -66,6 +70,14 @@ class Store:
             self._changes += 1
 
         self.use(transaction)
+
+    def purge(self) -> None:
+        """Rewrite the file and empty its log, since both keep stale copies of deleted rows."""
+        if self.path:
+            # A large file takes a while, so this connection is left free for readers.
+            with closing(Store(self.path)) as other:
+                other.read("VACUUM")
+                other.use(_empty_the_log)
 
     def revision(self) -> tuple[int, int]:
         """A value that changes whenever this or any other process writes."""
@@ -95,9 +107,7 @@ class Store:
             # Only a new file is opened here: closing a second descriptor would drop SQLite's locks on it.
             with suppress(FileExistsError):
                 self.path.touch(mode=0o600, exist_ok=False)
-        connection = sqlite3.connect(
-            self.path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
-        )
+        connection = sqlite3.connect(self.path or ":memory:", timeout=0, isolation_level=None, check_same_thread=False)
         try:
             if self._is_empty(connection):
                 with connection:
@@ -107,7 +117,7 @@ class Store:
                         connection.execute(_SCHEMA)
                         connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
                         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-            _use_write_ahead_log(connection)
+            connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA secure_delete = ON")
         except BaseException:
@@ -149,18 +159,15 @@ class Store:
         )
 
 
-def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
-    # Changing the journal mode does not wait for other processes as statements do.
-    deadline = time.monotonic() + _WAIT_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
-        else:
-            return
+def _is_busy(error: Exception) -> bool:
+    return isinstance(error, BlockingIOError) or getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+
+
+def _empty_the_log(connection: sqlite3.Connection) -> None:
+    # Waiting inside SQLite keeps new writers out, who could otherwise always be first.
+    connection.execute("PRAGMA busy_timeout = 100")
+    if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]:
+        raise BlockingIOError("a reader keeps deleted rows in its log, so clear them again")
 
 
 # A connection to a file must not cross a fork, nor may a lock that another thread holds.

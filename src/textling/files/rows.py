@@ -6,6 +6,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
@@ -21,6 +22,9 @@ _KINDS: dict[str, FileKind] = {
     **{".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"},
 }
 _JSON_DOCUMENT = re.compile(r'\s*(?:[\[{]\s*$|\[\s*[{"\]])')
+# Without its byte-order mark, UTF-16 is often valid UTF-8. A NUL stands beside each of its line ends and Latin letters.
+_UTF_16 = re.compile(r"^\0|\0(?:.\0|[\r\n]|$)")
+_UTF_16_LINES = 10
 _JSON_SPACE = re.compile(r"[ \t\r\n]*")
 
 
@@ -59,11 +63,13 @@ def read_lines(path: StrPath) -> Iterator[str]:
     opener = gzip.open if os.fspath(path).lower().endswith(".gz") else open
     try:
         with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
-            while line := file.readline(MOST_CHARACTERS):
+            for place, line in enumerate(iter(partial(file.readline, MOST_CHARACTERS), "")):
+                if place < _UTF_16_LINES and _UTF_16.search(line):
+                    raise UnicodeError
                 if len(line) == MOST_CHARACTERS:
                     raise TextlingError(f"{path} has a line of {MOST_CHARACTERS:,} characters. Write one row a line.")
                 yield line
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise TextlingError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise TextlingError(f"{path} is not a whole gzip file ({error}). Copy or compress it again.") from error

@@ -123,6 +123,7 @@ class CsvTable:
 def _find_header(name: object, lines: list[str], required: Sequence[str]) -> _Header:
     wanted = {column_key(column) for column in required}
     found: _Header | None = None
+    doubted = None
     for start in range(len(lines)):
         for separator in (_NO_SEPARATOR, *_SEPARATORS) if found is None or start >= found.stop else ():
             reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
@@ -130,6 +131,9 @@ def _find_header(name: object, lines: list[str], required: Sequence[str]) -> _He
                 cells = next(reader)
                 header = _Header(start, start + reader.line_num, separator, cells)
                 if not wanted <= {column_key(cell) for cell in cells}:
+                    continue
+                if found is None and _follows_a_row(lines, header, wanted):
+                    doubted = doubted or start + 1
                     continue
                 # A title such as "Text" names the column too; the header is wider, and so are the rows below it.
                 if found is None or (header.width > found.width and _mostly_of_size(reader, len(cells))):
@@ -139,12 +143,31 @@ def _find_header(name: object, lines: list[str], required: Sequence[str]) -> _He
                 continue
     if found is None and not any(map(str.strip, lines)):
         raise TextlingError(f"{name} is empty. Save or export it again.")
+    if found is None and doubted:
+        raise MissingColumnError(
+            f"{name}, line {doubted}: this could be the header, but what is above it looks like rows. "
+            "Add a header as the first line, or leave an empty line below the title."
+        )
     if found is None:
         raise MissingColumnError(
             f"{name} has no header naming the column{'s' * (len(required) > 1)} {', '.join(map(repr, required))} "
             f"in its first {_HEADER_SEARCH_LINES} lines. Add a header, or rename the column."
         )
     return found
+
+
+def _follows_a_row(lines: list[str], header: _Header, wanted: set[str]) -> bool:
+    """Whether `header` may be a row of a file without one, whose message happens to be "text"."""
+    places = [place for place, cell in enumerate(header.cells) if column_key(cell) in wanted]
+    # An empty line sets a title apart, unless the rows have one between them too.
+    double_spaced = header.stop < len(lines) and lines[header.stop].isspace()
+    for cells in reversed(list(csv.reader(lines[: header.start], delimiter=header.separator))):
+        filled = {place for place, cell in enumerate(cells) if cell.strip() and not cell.startswith("sep=")}
+        if not filled and not double_spaced:
+            break
+        if filled.issuperset(places) and 2 * len(filled) > header.width:
+            return True
+    return False
 
 
 def _mostly_of_size(rows: Iterable[list[str]], size: int) -> bool:

@@ -17,6 +17,9 @@ class Locale(NamedTuple):
     region: str | None
     """Upper-case ISO 3166 code: the tag's own, else the likeliest one for its language."""
 
+    def __str__(self) -> str:
+        return "-".join(filter(None, self))
+
 
 DEFAULT_LOCALE = Locale("en", "US")
 
@@ -26,25 +29,18 @@ _TAG = re.compile(
     r"(?:-[a-z0-9]{1,8})*(?:[.@][\w.@=-]*)?"
 )
 _RENAMED = {"iw": "he", "in": "id", "ji": "yi", "tl": "fil", "und": "en"}
-_LIKELIEST_REGION = dict(
-    tag.split("-")
-    for tag in """
-    af-ZA am-ET ar-EG as-IN az-AZ be-BY bg-BG bn-BD bs-BA ca-ES cs-CZ cy-GB da-DK de-DE el-GR en-US es-ES et-EE
-    eu-ES fa-IR fi-FI fil-PH fo-FO fr-FR ga-IE gl-ES gu-IN ha-NG he-IL hi-IN hr-HR hu-HU hy-AM id-ID ig-NG is-IS
-    it-IT ja-JP jv-ID ka-GE kk-KZ km-KH kn-IN ko-KR ky-KG lb-LU lo-LA lt-LT lv-LV mk-MK ml-IN mn-MN mr-IN ms-MY
-    mt-MT my-MM nb-NO ne-NP nl-NL nn-NO no-NO or-IN pa-IN pl-PL ps-AF pt-BR ro-RO ru-RU rw-RW si-LK sk-SK sl-SI
-    so-SO sq-AL sr-RS sv-SE sw-TZ ta-IN te-IN tg-TJ th-TH tk-TM tr-TR uk-UA ur-PK uz-UZ vi-VN xh-ZA yo-NG yue-HK
-    zh-CN zu-ZA
-    """.split()  # noqa: SIM905
-)
 _REGION_ALIASES = {"UK": "GB", "419": "MX"}
+_WIDELY_SPOKEN_PERCENT = 20
 
 
-def parse_locale(tag: str | None = None) -> Locale:
-    """Read a language tag such as `de`, `ko-CN` or `en_GB`. None stands for the system's locale."""
+def parse_locale(tag: str | None = None, within: Locale | None = None) -> Locale:
+    """Read a language tag such as `de`, `ko-CN` or `en_GB`. None stands for the system's locale.
+
+    A tag without a region keeps that of `within` if its language is widely spoken there: `en` within de-CH is en-CH.
+    """
     if tag is None:
         return system_locale()
-    locale = _parse(tag) if isinstance(tag, str) and len(tag) <= 100 else None
+    locale = _parse(tag, within) if isinstance(tag, str) and len(tag) <= 100 else None
     if locale is None:
         raise TextlingError(f"{tag!r:.60} is not a language tag. Give a locale such as 'de', 'en-GB' or 'zh_TW'.")
     return locale
@@ -62,7 +58,7 @@ def system_locale() -> Locale:
 
 
 @lru_cache(maxsize=256)
-def _parse(tag: str) -> Locale | None:
+def _parse(tag: str, within: Locale | None = None) -> Locale | None:
     tag = tag.strip().lower().replace("_", "-")
     if tag.partition(".")[0] in ("c", "posix"):
         return DEFAULT_LOCALE
@@ -72,8 +68,17 @@ def _parse(tag: str) -> Locale | None:
     language = _RENAMED.get(match["language"], match["language"])
     region = (match["region"] or "").upper()
     region = _REGION_ALIASES.get(region, region)
-    if region.isalpha():
-        return Locale(language, region)
-    if (language, match["script"]) == ("zh", "hant"):
-        return Locale(language, "TW")
-    return Locale(language, _LIKELIEST_REGION.get(language))
+    return Locale(language, region if region.isalpha() else _likeliest_region(language, match["script"], within))
+
+
+def _likeliest_region(language: str, script: str | None, within: Locale | None) -> str | None:
+    # Loading CLDR takes 20 ms, which a tag with a region is spared.
+    from babel.core import get_global
+
+    if within and within.region:
+        spoken = get_global("territory_languages").get(within.region, {}).get(language, {})
+        if language == within.language or spoken.get("population_percent", 0) >= _WIDELY_SPOKEN_PERCENT:
+            return within.region
+    likely = get_global("likely_subtags")
+    region: str = likely.get(f"{language}_{script and script.title()}", likely.get(language, "")).rpartition("_")[2]
+    return region if region.isalpha() else None

@@ -24,10 +24,14 @@ def full_path(path: StrPath, what: str) -> Path:
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
-    """A file beside `path`, which takes its place once the block ends without an error."""
+    """A file beside `path`, which takes its place once the block ends without an error. Permissions stay."""
     partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
     try:
-        with partial.open("wb") as file:
+        mode = path.stat().st_mode & 0o777 if path.exists() else None
+        partial.unlink(missing_ok=True)
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode or 0o666)) as file:
+            if mode is not None:
+                partial.chmod(mode)  # The umask may have taken some away.
             yield file
         partial.replace(path)
     except OSError as error:

@@ -94,9 +94,9 @@ def _add_links(model: "textling.Linkifier", task: Task, texts: dict[int, str], r
     undated = set()
     for index, text in texts.items():
         _, time, tag, _ = task.messages[index]
-        locale, now = options.locale if _is_blank(tag) else str(tag), options.now
+        locale, now = options.locale, options.now
         try:
-            parse_locale(locale)
+            locale = locale if _is_blank(tag) else str(parse_locale(str(tag), parse_locale(locale)))
         except TextlingError as error:
             _fail(rows[index], f"no links: {error} To ignore the column, give --locale-column ''")
             continue

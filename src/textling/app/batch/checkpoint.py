@@ -70,11 +70,15 @@ class Checkpoint:
         self._database.executescript("DELETE FROM chunks; DELETE FROM job;")
         self.rows = 0
 
-    def publish(self) -> None:
+    def publish(self, *, overwrite: bool) -> None:
         """Move the finished draft into place, after which no work needs keeping."""
         with self.draft.open("rb+") as file:
             os.fsync(file.fileno())
-        if self._output.exists():
+        try:
+            self._output.touch(exist_ok=False)
+        except FileExistsError as error:
+            if not overwrite:
+                raise TextlingError(f"{self._output} appeared during the job. Move it, or add --overwrite.") from error
             shutil.copymode(self._output, self.draft)
         self.draft.replace(self._output)
         self.rows = 0

@@ -54,7 +54,7 @@ class Job:
         try:
             paths = data_files(self.files, [".parquet"])
             self._check_files(paths)
-            locale = "-".join(filter(None, parse_locale(self.options.locale)))
+            locale = str(parse_locale(self.options.locale))
             options, zone = replace(self.options, locale=locale), read_zone(self.options.timezone)
             models = {feature: model_identity(feature, options.models.get(feature)) for feature in options.features}
             stamps = list(map(_stamp, paths))
@@ -70,7 +70,7 @@ class Job:
                         raise TextlingError(
                             "An input file changed while it was being read. Run again when it is whole."
                         )
-                    checkpoint.publish()
+                    checkpoint.publish(overwrite=self.overwrite)
                 finally:
                     if checkpoint.rows:
                         self.say(

@@ -15,10 +15,11 @@ import pyarrow.parquet as pq
 from textling.app.batch.annotate import Annotation
 from textling.app.batch.options import Options
 from textling.app.batch.outputs import Write, as_text
-from textling.app.batch.sources import CHUNK_ROWS, Chunk, Large, Source, TextSource, renamed_rows
+from textling.app.batch.sources import CHUNK_ROWS, Chunk, Large, Source, TextSource
 from textling.errors import TextlingError
 
 _ROW_GROUP_BYTES = 16_000_000
+_APART = "Annotate the files one at a time, or write CSV or JSON Lines."
 _TEXT, _FLOAT = pa.string(), pa.float64()
 _LINK = pa.struct(
     {"start": pa.int64(), "end": pa.int64(), "text": _TEXT, "type": _TEXT, "score": _FLOAT}
@@ -166,16 +167,11 @@ def _merged_schema(sources: Sequence[Source]) -> Any:
 
 
 def _merged_field(fields: list[Any], sometimes_missing: bool) -> Any:
-    kinds = {field.type for field in fields} - {pa.null()}
-    if kinds == {_TEXT, pa.large_string()}:
-        kinds = {pa.large_string()}
-    if len(kinds) > 1:
-        raise TextlingError(
-            f"The column {fields[0].name!r} is {' in one file and '.join(sorted(map(str, kinds))[:2])} in another. "
-            "Annotate the files one at a time, or write CSV or JSON Lines."
-        )
-    nullable = sometimes_missing or any(field.nullable for field in fields)
-    return fields[0].with_type(kinds.pop() if kinds else pa.null()).with_nullable(nullable)
+    try:
+        merged = pa.unify_schemas([pa.schema([field]) for field in fields], promote_options="permissive").field(0)
+    except pa.ArrowException as error:
+        raise TextlingError(f"The files' columns differ in type ({error}). {_APART}") from error
+    return merged.with_nullable(merged.nullable or sometimes_missing)
 
 
 def _type_for(types: set[type]) -> Any:
@@ -190,15 +186,20 @@ def _type_for(types: set[type]) -> Any:
 
 
 def _own_arrays(chunk: Chunk, schema: Any) -> list[Any]:
-    if chunk.arrow is None:
-        rows = renamed_rows(chunk)
-        names = {as_text(name): name for name in (chunk.source.renamed.get(own, own) for own in chunk.source.columns)}
-        return [_array([row.get(names.get(field.name, field.name)) for row in rows], field.type) for field in schema]
-    arrays = {chunk.source.renamed.get(name, name): chunk.arrow[name] for name in chunk.arrow.schema.names}
-    return [
-        arrays[field.name].cast(field.type) if field.name in arrays else pa.nulls(len(chunk.messages), field.type)
-        for field in schema
-    ]
+    names = {as_text(chunk.source.renamed.get(own, own)): own for own in chunk.source.columns}
+    rows = chunk.rows() if chunk.arrow is None else []
+
+    def array(field: Any) -> Any:
+        if field.name not in names:
+            return pa.nulls(len(chunk.messages), field.type)
+        if chunk.arrow is None:
+            return _array([row.get(names[field.name]) for row in rows], field.type)
+        return chunk.arrow[names[field.name]].cast(field.type)
+
+    try:
+        return list(map(array, schema))
+    except pa.ArrowException as error:
+        raise TextlingError(f"{chunk.source.path} does not fit the other files' types ({error}). {_APART}") from error
 
 
 def _array(values: Sequence[Any], kind: Any) -> Any:

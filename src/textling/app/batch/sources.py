@@ -16,7 +16,11 @@ from textling.files.tables import MissingColumnError, Row
 
 CHUNK_ROWS = 500
 CHUNK_CHARACTERS = 1_000_000
-TIME_NAMES = ("timestamp", "sent_at", "created_at", "datetime", "time", "date", "sent", "ts", "now")
+TIME_NAMES = (
+    *("timestamp", "sent_at", "created_at", "datetime", "time", "date", "sent", "ts", "now"),
+    *("date_sent", "sent_date", "time_sent", "sent_time", "sent_on", "message_date", "posted_at", "received_at"),
+    *("created", "date_created", "created_date", "created_time", "created_on", "created_utc", "timestamp_ms"),
+)
 LOCALE_NAMES = ("locale", "lang", "language")
 
 _TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
@@ -61,8 +65,9 @@ class Source(ABC):
         return Message(text, time, _first(cells, self.locale_columns), problem)
 
     def _find(self, given: str | None, usual: Sequence[str], option: str) -> list[str]:
+        key = column_key if given else _letters
         for wanted in usual if given is None else [given] if given else []:
-            if found := [name for name in self.columns if column_key(name) == column_key(wanted)]:
+            if found := [name for name in self.columns if key(name) == key(wanted)]:
                 return sorted(found, key=lambda name: name != wanted)
         if given and self.size:
             raise TextlingError(
@@ -146,6 +151,11 @@ def _csv_header(path: Path, wanted: list[str]) -> list[str]:
         return read_header(path, wanted)
     except MissingColumnError as error:
         raise TextlingError(f"{error} Or name the column of messages with --text-column.") from error
+
+
+def _letters(name: str) -> str:
+    """What "Sent At", "sentAt", "sent_at" and "Sent at (UTC)" have in common."""
+    return "".join(filter(str.isalnum, name.partition("(")[0])).casefold()
 
 
 def _first(cells: Mapping[str, Any], names: list[str]) -> Any:

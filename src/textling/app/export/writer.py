@@ -64,7 +64,8 @@ def _write(model: ModelFolder, folder: Path) -> None:
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
     write_operators([(folder / name).with_suffix(".ort") for name in graphs], folder / "required_operators.config")
-    shutil.copyfile(_GUIDES / f"{model.feature}.md", folder / "PORTING.md")
+    guide = [(_GUIDES / f"{name}.md").read_bytes() for name in (model.feature, "telemetry")]
+    (folder / "PORTING.md").write_bytes(b"\n".join(guide))
     _write_json(folder / "specification.json", {"graphs": graphs, **port.specification})
     _write_json(folder / "reference" / "features.json", port.features)
     _write_json(folder / "reference" / "outputs.json", port.outputs)

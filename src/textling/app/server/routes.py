@@ -1,5 +1,6 @@
 """The API's operations. Their docstrings are their descriptions in the OpenAPI document."""
 
+import asyncio
 from collections.abc import Callable
 from time import perf_counter
 from typing import Annotated, Any
@@ -125,7 +126,8 @@ def add_favorite_routes(app: FastAPI, service: Service) -> None:
     @app.post("/v1/favorites", tags=["Favourites"], status_code=204)
     async def record_a_choice(body: schemas.Choice) -> Response:
         """Count one choice of an emoji. Once this answers, the choice survives the server being killed."""
-        service.record(body)
+        # A write may wait for a locked file, so it takes neither the event loop nor the threads of other requests.
+        await asyncio.to_thread(service.record, body)
         return Response(status_code=204)
 
     @app.get("/v1/favorites", tags=["Favourites"], response_model=schemas.FavoritesAnswer)
@@ -136,7 +138,7 @@ def add_favorite_routes(app: FastAPI, service: Service) -> None:
     @app.delete("/v1/favorites", tags=["Favourites"], status_code=204)
     async def forget_favourites(user: User) -> Response:
         """Forget a user's choices."""
-        service.favorites_of(user).clear()
+        await asyncio.to_thread(service.favorites_of(user).clear)
         return Response(status_code=204)
 
 
