@@ -10,6 +10,7 @@ from textling.links.patterns.email import find_emails
 from textling.links.patterns.flight import find_flights
 from textling.links.patterns.iban import find_ibans
 from textling.links.patterns.otp import find_codes
+from textling.links.patterns.postcode import with_postcodes
 from textling.links.patterns.tracking import find_tracking_numbers
 from textling.links.patterns.url import find_urls
 from textling.links.sieve import WITH_DIGIT, sift
@@ -85,7 +86,7 @@ def _run(
     chosen = sift(texts)
     if model is not None and (indices := chosen[WITH_DIGIT] if model.needs_digit else everyone):
         for index, links in zip(indices, model.find_batch([texts[index] for index in indices], context), strict=True):
-            found[index] = links
+            found[index] = with_postcodes(texts[index], links, context)
     # One finder at a time keeps its code and tables in the processor's cache.
     for name, finder in finders.items():
         for index in chosen.get(name, everyone):
