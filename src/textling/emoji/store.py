@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from textling.errors import TextlingError
+from textling.errors import TextlingError, check_format
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"TXfv")
@@ -138,11 +138,7 @@ class Store:
             return True
         if application != _APPLICATION_ID:
             raise TextlingError(f"{self.path} is not a favourites file, and was left as it is. Choose another path.")
-        if version > FORMAT_VERSION:
-            raise TextlingError(
-                f"{self.path} has favourites format {version}, newer than the format {FORMAT_VERSION} "
-                "that this textling reads. Upgrade textling."
-            )
+        check_format(self.path, version, FORMAT_VERSION)
         if connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
             raise sqlite3.DatabaseError("it fails its integrity check")
         return False

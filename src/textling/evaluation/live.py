@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textling.emoji.usage import FORMAT_VERSION, LINE_START
-from textling.errors import TextlingError
+from textling.errors import TextlingError, check_format
 from textling.evaluation.report import Cell, Table, check_plot_path, save_plot
 from textling.files import data_files, read_lines
 from textling.text.paths import StrPath
@@ -180,12 +180,9 @@ def _read_event(path: Path, line: str) -> tuple[str, tuple[str, str], list[int]]
         record: Any = json.loads(line)
     except (ValueError, RecursionError):
         return None
+    if isinstance(record, dict) and isinstance(version := record.get("textling_usage"), int):
+        check_format(path, version, FORMAT_VERSION)
     match record:
-        case {"textling_usage": int(version)} if version > FORMAT_VERSION:
-            raise TextlingError(
-                f"{path} has usage format {version}, newer than the format {FORMAT_VERSION} "
-                "that this textling reads. Upgrade textling."
-            )
         case {"textling_usage": int(), "experiment": str(name), "user": str(user), "variant": str(variant)}:
             counted = _counted(record)
             return None if counted is None else (name, (user, variant), counted)
