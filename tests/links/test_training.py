@@ -32,7 +32,7 @@ def pieces(tmp_path):
     for name, rows in files.items():
         (folder / f"{name}.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, rows)).encode()))
     (tmp_path / "chat.txt").write_text("2 more days\nring 415 555 0199\nat 9 Mill Road\n")
-    return read_pieces(tmp_path, ["chat.txt"])
+    return read_pieces(tmp_path, ["links/pieces/contexts.jsonl.gz"], ["chat.txt", "absent.txt"])
 
 
 def test_pieces_hold_out_whole_streets_and_drop_chat_with_entities(pieces):
@@ -70,5 +70,5 @@ def test_a_list_of_values_adds_a_type_and_keeps_the_others(tmp_path):
 def test_training_needs_some_data(tmp_path):
     with pytest.raises(TextlingError, match="--data"):
         train_links_model(load_recipe("links", "default"), tmp_path / "model")
-    with pytest.raises(TextlingError, match="links/pieces"):
+    with pytest.raises(TextlingError, match="data fetch links"):
         train_links_model(load_recipe("links", "default"), tmp_path / "model", data=tmp_path)

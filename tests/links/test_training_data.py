@@ -76,7 +76,7 @@ def test_chat_that_may_hold_an_entity_is_not_taught_as_having_none(tmp_path):
     for name in ("addresses", "phones", "names", "contexts"):
         (tmp_path / "links" / "pieces" / f"{name}.jsonl.gz").write_bytes(gzip.compress(rows.encode()))
     write_rows(tmp_path / "chat.jsonl", {"turns": plain + doubtful})
-    assert read_pieces(tmp_path, ["chat.jsonl"]).chat_with_digits == plain
+    assert read_pieces(tmp_path, [], ["chat.jsonl"]).chat_with_digits == plain
 
 
 def test_held_out_messages_use_only_held_out_addresses():

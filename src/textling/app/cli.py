@@ -25,6 +25,7 @@ COMMANDS = (
     "serve",
     "batch",
     "augment",
+    "data fetch",
     "train emoji",
     "train reply",
     "train links",
@@ -37,10 +38,14 @@ COMMANDS = (
 )
 _NAMES = {command.split()[0] for command in COMMANDS}
 _OF_ONE_MESSAGE = ("show", "emoji", "links")
-_GROUPS = {"train": "Train a model on public data or your own.", "eval": "Score a model, a study or a live experiment."}
+_GROUPS = {
+    "data": "Get the public training data.",
+    "train": "Train a model on public data or your own.",
+    "eval": "Score a model, a study or a live experiment.",
+}
 _HELP = """Emoji suggestions, empathetic replies and smart links for messages, offline.
 
-textling "message" shows all three. textling --version prints the version."""
+textling "message" shows all three. textling --version prints its version and its models'."""
 
 
 def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
@@ -64,9 +69,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    if arguments == ["--version"]:
-        print(f"textling {__version__}")
-        return
     try:
         try:
             sys.exit(_run(_with_command(arguments)))
@@ -102,12 +104,20 @@ def _with_command(arguments: list[str]) -> list[str]:
             return [name, *rest, "--help"]
         case [group] if group in _GROUPS:
             return [group, "--help"]
+        case ["--version"]:
+            return arguments
         case [name, *_] if name in _NAMES:
             return arguments
     return ["show", *arguments]
 
 
 def _run(arguments: list[str]) -> int:
+    if arguments == ["--version"]:
+        from textling.runtime.folder import ModelFolder
+
+        models = (f"{feature} model {ModelFolder(None, feature).version}" for feature in ("emoji", "reply", "links"))
+        print(f"textling {__version__}", *models, sep="\n")
+        return 0
     # Building the parser loads pydantic, which takes longer than loading a model. A bare message needs no parser.
     match [argument for argument in arguments if argument != "--json"]:
         case [name, message] if name in _OF_ONE_MESSAGE and not message.startswith("-"):

@@ -37,6 +37,11 @@ class Source:
     """The function of training/data/converters.py that turns `downloads` into its files. Empty if not fetched."""
     downloads: list[Download] = field(default_factory=list)
 
+    @property
+    def is_pretrained(self) -> bool:
+        """Whether it is a model, and no files of DATA."""
+        return self.address.startswith("https://huggingface.co/") and not self.provides[0].endswith(".gz")
+
     def card_row(self) -> list[str]:
         """What it is and whose, then its terms."""
         what = f"[{self.title}]({self.address})" if self.address else self.title
@@ -44,10 +49,17 @@ class Source:
 
 
 def load_sources(feature: str) -> dict[str, Source]:
-    """A feature's sources, by the names of their tables."""
+    """A feature's sources, by the names of their tables. `NAME = "reply"` is that feature's source of this name."""
+    listed = _listed(feature)
+    return {
+        name: (_listed(table) if isinstance(table, str) else listed).section(name, Source)
+        for name, table in listed.tables.items()
+    }
+
+
+def _listed(feature: str) -> Recipe:
     path = RECIPES / feature / "sources.toml"
-    listed = Recipe(path, read_toml(path))
-    return {name: listed.section(name, Source) for name in listed.tables}
+    return Recipe(path, read_toml(path))
 
 
 def present_files(data: Path, names: Iterable[str]) -> list[str]:

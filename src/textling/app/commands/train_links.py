@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import JsonOption, KeepOption, OutputOption, RecipeOption, show_tables
+from textling.app.console import CacheOption, JsonOption, KeepOption, OutputOption, RecipeOption, show_tables
 from textling.errors import TextlingError, require_extra
 
 
@@ -21,6 +21,7 @@ def train_links(
     base: Annotated[Path | None, typer.Option(help="The model to go on from. Default: the bundled one.")] = None,
     recipe: RecipeOption = "default",
     steps: Annotated[int | None, typer.Option(min=1, help="Batches in an epoch. Default: the recipe's.")] = None,
+    cache: CacheOption = None,
     keep_checkpoints: KeepOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -36,7 +37,7 @@ def train_links(
                 f"--values takes TYPE=FILE, once for each type, as in ticket=tickets.txt; not {entry!r}."
             )
         files[kind] = Path(path).expanduser()
-    require_extra("train", "torch", "onnx", "onnxscript")
+    require_extra("train", "torch", "onnx", "onnxscript", "pydantic", "safetensors")
     from textling.training.links.train import train_links_model
     from textling.training.recipe import load_recipe
 
@@ -48,6 +49,7 @@ def train_links(
         messages=messages or (),
         base=base,
         steps=steps,
+        cache_folder=cache,
         keep_checkpoints=keep_checkpoints,
     )
     show_tables(scores, as_json)

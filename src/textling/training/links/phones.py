@@ -65,9 +65,14 @@ def phone_number(rng: Random, countries: Sequence[str], real: Mapping[str, Seque
     return prefix + gap + rest
 
 
-def _new_digits(number: str, rng: Random) -> str:
-    kept = rng.choice((1, 2, 2, 3, 4))
-    digits = iter(f"{rng.getrandbits(64):020}"[::-1])
+def similar_number(number: str, rng: Random) -> str:
+    """Another number of the same area, written the same way."""
+    return _new_digits(number, rng, rng.choice((3, 4, 5, 7)))
+
+
+def _new_digits(number: str, rng: Random, kept: int = 0) -> str:
+    kept = kept or rng.choice((1, 2, 2, 3, 4))
+    digits = iter(f"{rng.getrandbits(128):039}"[::-1])
     return number[:kept] + "".join(next(digits) if c.isdecimal() else c for c in number[kept:])
 
 

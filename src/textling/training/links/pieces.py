@@ -2,15 +2,18 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from textling.errors import TextlingError
 from textling.evaluation.links_data import script_of
 from textling.files import read_records, read_rows
 from textling.training.links.addresses import is_address
 from textling.training.splits import split_by_group, text_key
+
+ADDRESSES, PHONES, NAMES = (f"links/pieces/{name}.jsonl.gz" for name in ("addresses", "phones", "names"))
 
 _ROWS_PER_CHAT_FILE = 150_000
 # Messages with digits are the scarce ones.
@@ -47,33 +50,38 @@ class Pieces:
     chat_with_digits: list[str] = field(default_factory=list)
 
 
-def read_pieces(data: Path, chat_files: list[str]) -> Pieces:
-    """The pieces in a data folder. `chat_files` are English messages or dialogues, relative to it."""
-    folder, pieces = data / "links" / "pieces", Pieces()
-    if not folder.is_dir():
-        raise TextlingError(f"{data} has no folder links/pieces. Give --data the folder of the public training data.")
-    _read_addresses(folder / "addresses.jsonl.gz", pieces)
-    for row in read_records(folder / "phones.jsonl.gz", ("text", "country")):
+def read_pieces(data: Path, sentence_files: Sequence[str], chat_files: Sequence[str]) -> Pieces:
+    """The pieces in those of the files that a data folder has. `chat_files` are English messages or dialogues."""
+    pieces = Pieces()
+
+    def rows(name: str, *columns: str) -> Iterator[dict[str, Any]]:
+        return read_records(data / name, ("text", *columns)) if (data / name).is_file() else iter(())
+
+    _read_addresses(rows(ADDRESSES, "country"), pieces)
+    for row in rows(PHONES, "country"):
         pieces.phones[row["country"]].append(row["text"])
-    for row in read_records(folder / "names.jsonl.gz"):
+    for row in rows(NAMES):
         if not _DIGIT.search(row["text"]) or len(row["text"]) < 16:
             pieces.names[script_of(row["text"])].append(row["text"])
-    for row in read_records(folder / "contexts.jsonl.gz", ("text", "lang")):
-        pieces.sentences[row["lang"]].append(row["text"].strip('"'))
-    for name in chat_files:
+    for name in sentence_files:
+        for row in rows(name, "lang"):
+            if not _MAYBE_ENTITY.search(row["text"]):
+                pieces.sentences[row["lang"]].append(row["text"].strip('"'))
+    for name in (name for name in chat_files if (data / name).is_file()):
         for line, row, _ in islice(read_rows(data / name), _ROWS_PER_CHAT_FILE):
-            for turn, text in enumerate(row["turns"] if "turns" in row else [row.get("text", "")]):
+            for place, turn in enumerate(row.get("turns", [row])):
+                text = turn if isinstance(turn, str) else turn.get("text", "")
                 if not _DIGIT.search(text):
-                    if len(text) < 90 and line < _ROWS_FOR_SENTENCES and turn < _TURNS_FOR_SENTENCES:
+                    if len(text) < 90 and line < _ROWS_FOR_SENTENCES and place < _TURNS_FOR_SENTENCES:
                         pieces.sentences["en"].append(text)
                 elif len(text) < 200 and not _MAYBE_ENTITY.search(text):
                     pieces.chat_with_digits.append(text)
     return pieces
 
 
-def _read_addresses(path: Path, pieces: Pieces) -> None:
+def _read_addresses(listed: Iterator[dict[str, Any]], pieces: Pieces) -> None:
     by_script = defaultdict(list)
-    for row in read_records(path, ("text", "country")):
+    for row in listed:
         if is_address(row["text"]):
             by_script[script_of(row["text"], row["country"] == "JP")].append(row)
     for script, rows in by_script.items():

@@ -12,7 +12,7 @@ from textling.evaluation.links_data import Message, Span
 from textling.files import read_toml
 from textling.training.links.addresses import vary
 from textling.training.links.grammar import Grammar, Rules, read_rules
-from textling.training.links.phones import national_number, phone_number
+from textling.training.links.phones import national_number, phone_number, similar_number
 from textling.training.links.pieces import Pieces
 
 REFERENCE = "reference"
@@ -26,6 +26,7 @@ _PUNCTUATION = re.compile(r"(?<=[^\s\d])([,.?!]|'s)(?= |$)")
 _SENTENCE_START = re.compile(r"(?:^|[.!?] )\w")
 _SPACES = re.compile(" {2,}")
 _SHORT_WORD_AND_NUMBER = re.compile(r"[^\W\d]{1,9} [\d/-]+\w?")
+_WORD = re.compile(r"[A-Za-z']+")
 _LONE_NUMBER = re.compile(r"(?<!\S)\d{1,4}(?= [^\W\d])")
 
 Filler = Callable[[Random], str]
@@ -64,6 +65,7 @@ class Synthesizer:
         self._synonyms = {
             word.lower(): group.split("|") for group in table.pop("synonyms") for word in group.split("|")
         }
+        self._texting = {word: short for word, *short in (group.split("|") for group in table.pop("texting", ()))}
         self.languages = {code: Language(**entry) for code, entry in table.items()}
         self._codes = list(self.languages)
         self._weights = list(accumulate(language.weight for language in self.languages.values()))
@@ -78,6 +80,8 @@ class Synthesizer:
         if self._pieces.chat_with_digits and rng.random() < 0.12:
             return self.unmark(_renumber(rng.choice(self._pieces.chat_with_digits), rng), "en")
         text = say("own_message" if self._values and rng.random() < 0.35 else "message", rng)
+        if code == "en" and rng.random() < 0.04:
+            text = self._texted(text, rng)
         if not self._vary_context:
             text = f"{say('sentence', rng)} {text} {say('sentence', rng)}"
         elif rng.random() < 0.12 and self.mark(REFERENCE, "")[0] not in text:
@@ -97,6 +101,16 @@ class Synthesizer:
             spans.append(Span(start, start + len(entity.strip()), self._types[ord(mark) - _FIRST_MARK]))
             text += entity + _ANY_MARK.sub("", after)
         return Message(text, tuple(spans), language=code, region=self.languages[code].countries[0])
+
+    def _texted(self, marked: str, rng: Random) -> str:
+        """In SMS-speak, whose 2 and 4 number no house. Entities stay as they are."""
+
+        def shorten(word: re.Match[str]) -> str:
+            short = self._texting.get(word[0].lower())
+            return rng.choice(short) if short and rng.random() < 0.8 else word[0]
+
+        parts = re.split(f"({_ANY_MARK.pattern}.*?{_END_MARK})", marked, flags=re.DOTALL)
+        return "".join(part if index % 2 else _WORD.sub(shorten, part) for index, part in enumerate(parts))
 
     def _grammar(self, code: str, rules: Rules) -> Grammar:
         language, pieces = self.languages[code], self._pieces
@@ -133,6 +147,16 @@ class Synthesizer:
             number = phone(rng)
             return number if len(number[1:-1]) >= 10 else evident_phone(rng)
 
+        def phones(rng: Random) -> str:
+            numbers = [phone_number(rng, language.countries, pieces.phones)]
+            for _ in range(1 + (rng.random() < 0.15)):
+                alike = rng.random() < 0.8
+                numbers.append(similar_number(numbers[0], rng) if alike else phone_number(rng, language.countries, {}))
+            # Two short numbers side by side would be one long one.
+            if min(sum(map(str.isdecimal, number)) for number in numbers) < 8:
+                return phones(rng)
+            return say("between_phones", rng).join(self.mark("phone", number) for number in numbers)
+
         def reference(rng: Random) -> str:
             shaped = rng.random() < 0.75
             number = national_number(rng, language.countries, pieces.phones) if shaped else say("identifier", rng)
@@ -155,6 +179,8 @@ class Synthesizer:
             "newline": lambda _: "\n",
             "address": address,
             "phone": phone,
+            "phones": phones,
+            "texted": lambda rng: self._texted(say(rng.choice(("sentence", "text_talk")), rng), rng),
             "evident_phone": evident_phone,
             "short_phone": lambda rng: self.mark("phone", say("short_code", rng)),
             "reference": reference,

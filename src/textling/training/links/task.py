@@ -50,7 +50,7 @@ class LinkTask:
     ) -> None:
         self.network = network
         self._labels = {kind: label for label, kind in enumerate(types, 1)}
-        self._source, self._steps = source, steps
+        self.source, self._steps = source, steps
         self._needs_digit, self._shifted_negatives = needs_digit, shifted_negatives
 
     def plan(self, batch_size: int, rng: np.random.Generator) -> Sequence[int]:
@@ -60,7 +60,7 @@ class LinkTask:
     def loss(self, batch: int, rng: np.random.Generator, device: torch.device) -> Tensor:
         """The losses of the token network, the scoring network and the classification network."""
         chance = Random(int(rng.integers(2**62)))
-        messages = [self._source(chance) for _ in range(batch)]
+        messages = [self.source(chance) for _ in range(batch)]
         tokens = self._tokenize(messages)
         gold = self._gold(messages, tokens)
         kept = rng.random(len(tokens.ngrams)) >= _NGRAM_DROPOUT * self.network.training
@@ -87,11 +87,11 @@ class LinkTask:
         return -float(self.loss(1024, np.random.default_rng(0), device))
 
     def export_examples(self) -> tuple[list[dict[str, NDArray[Any]]], list[dict[str, NDArray[Any]]]]:
-        """Real inputs for the token graph and for the span graph."""
+        """Real inputs for the token graph and for the span graph, enough to calibrate them."""
         for_tokens, for_spans = [], []
-        for size in (24, 64):
-            chance = Random(size)
-            messages = [self._source(chance) for _ in range(size)]
+        for seed, size in enumerate((24, *[128] * 8)):
+            chance = Random(seed)
+            messages = [self.source(chance) for _ in range(size)]
             tokens = self._tokenize(messages)
             for_tokens.append(tokens.inputs())
             with torch.no_grad():

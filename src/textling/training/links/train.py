@@ -3,26 +3,29 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import torch
 
 from textling.errors import TextlingError
-from textling.evaluation.links import model_finder, score_finders, score_spans, shape_baseline
+from textling.evaluation.links_data import read_messages
 from textling.evaluation.report import Table
 from textling.links.network.model import SPAN_GRAPH, TOKEN_GRAPH, SpanModel
-from textling.runtime.folder import ModelFolder, file_digest
+from textling.runtime.folder import ModelFolder
 from textling.training.card import Card
-from textling.training.export import ModelWriter, new_model, work_folder
-from textling.training.graph import Precision, restore_weights
+from textling.training.export import new_model
+from textling.training.gate import Gate
+from textling.training.graph import Precision, load_weights
+from textling.training.links.checks import compare_decisions, score_model
 from textling.training.links.held_out import held_out_messages
 from textling.training.links.network import Architecture, LinkNetwork
 from textling.training.links.own_data import OwnData
-from textling.training.links.pieces import Pieces, read_pieces
+from textling.training.links.pieces import ADDRESSES, NAMES, PHONES, Pieces, read_pieces
 from textling.training.links.synthesis import Synthesizer
 from textling.training.links.task import LinkTask
-from textling.training.loop import Schedule, fingerprint, fit
+from textling.training.loop import Schedule, fit
 from textling.training.recipe import RECIPES, Recipe
+from textling.training.sources import card_rows, present_files
+from textling.training.stages import Cache, Stage
 
 BUNDLED_TYPES = ("address", "phone")
 
@@ -31,6 +34,7 @@ BUNDLED_TYPES = ("address", "phone")
 class Synthesis:
     """A recipe's [synthesis] table."""
 
+    sentences: list[str] = field(default_factory=list)
     chat: list[str] = field(default_factory=list)
     phrases: str = ""
     """A folder of phrase files, relative to the recipe; empty for the bundled one."""
@@ -49,6 +53,13 @@ class Decisions:
     precision: Precision = "int8"
 
 
+@dataclass(frozen=True)
+class Evaluation:
+    """A recipe's [evaluation] table."""
+
+    files: list[str] = field(default_factory=list)
+
+
 def train_links_model(
     recipe: Recipe,
     output: Path,
@@ -58,6 +69,7 @@ def train_links_model(
     messages: Sequence[Path] = (),
     base: Path | None = None,
     steps: int | None = None,
+    cache_folder: Path | None = None,
     keep_checkpoints: bool = False,
 ) -> list[Table]:
     """Train a model into `output`, and return its scores on held-out messages.
@@ -70,19 +82,29 @@ def train_links_model(
         messages: Files of labelled messages.
         base: The model to go on from; None for the bundled one.
         steps: Batches in an epoch, in place of the recipe's.
+        cache_folder: Where finished stages are kept; None for OUTPUT.training.
+        keep_checkpoints: Keep the stages of a run on one's own data too.
     """
     fine_tuning = bool(values or messages or base)
     if not fine_tuning and data is None:
         raise TextlingError("Give --data to rebuild the bundled model, or --values or --messages to train on your own.")
-    work = work_folder(output)
+    cache = Cache.of(output, cache_folder)
     schedule = recipe.section("fine_tuning" if fine_tuning else "schedule", Schedule, steps_per_epoch=steps)
     if schedule.steps_per_epoch < 1:
         raise TextlingError(f"{recipe.path}: steps_per_epoch must be above zero, since the messages never run out.")
     synthesis, decisions = recipe.section("synthesis", Synthesis), recipe.section("model", Decisions)
-    card = recipe.section("card", Card)
+    card, gate = recipe.section("card", Card), recipe.section("gate", Gate)
+    if fine_tuning or steps:
+        gate = replace(gate, floors={})
     phrases = recipe.path.parent / synthesis.phrases if synthesis.phrases else RECIPES / "links" / "phrases"
     own = OwnData(values or {}, messages, base)
-    pieces = read_pieces(data, synthesis.chat) if data else Pieces()
+    used = present_files(data, [ADDRESSES, PHONES, NAMES, *synthesis.sentences, *synthesis.chat]) if data else []
+    if data and not used:
+        raise TextlingError(f"{data} has none of the files that the recipe reads. Run `textling data fetch links`.")
+    files = [data / name for name in used] if data else []
+    labelled = [data / name for name in recipe.section("evaluation", Evaluation).files] if data else []
+    evaluation = read_messages(path for path in labelled if path.is_file())
+    pieces = read_pieces(data, synthesis.sentences, synthesis.chat) if data else Pieces()
     pieces.sentences["en"].extend(own.plain_sentences())
 
     torch.manual_seed(schedule.seed)
@@ -102,20 +124,27 @@ def train_links_model(
         needs_digit=needs_digit,
         shifted_negatives=synthesis.shifted_negatives,
     )
-    written = [file_digest(path) for path in sorted(phrases.glob("*.toml"))]
-    identity = fingerprint(network.architecture, synthesis, written, pieces, own.identity(), start)
-    fit(task, schedule, work, name="links", identity=identity)
+
+    def train(stage: Stage) -> None:
+        fit(task, schedule, stage.scratch, name="networks", identity=stage.key)
+        stage.save_weights(network)
+
+    learnt_from = [replace(synthesis, phrases=""), phrases, files, own.identity(), start]
+    cache.run("networks", train, [network.architecture, schedule, *learnt_from]).load_weights(network)
 
     settings = {"types": types, "needs_digit": needs_digit, "network": asdict(network.architecture)}
-    with new_model(output, "links", keep_checkpoints=keep_checkpoints) as writer:
-        _export(writer, task, decisions, settings)
-        model, held_out = SpanModel(writer.path), held_out_messages(synthesizer, pieces)
-        finders = {"model": model_finder(model), "baseline": shape_baseline}
-        scores = score_finders(finders, own.held_out_messages(phrases, pieces), "Your held-out values and messages, %")
-        scores += score_finders(finders, held_out, "Held-out wordings and addresses, in synthetic messages, %")
-        scores.append(score_spans(model, held_out))
-        writer.write_card(replace(card, data=[*card.data, *own.card_rows()]), scores)
-    return scores
+    with new_model(output, "links", version=recipe.version) as writer:
+        for_tokens, for_spans = task.export_examples()
+        writer.add_graph(TOKEN_GRAPH, network.tokens, for_tokens, ["vectors", "states", "edges"], decisions.precision)
+        writer.add_graph(SPAN_GRAPH, network.spans, for_spans, ["scores", "labels"], decisions.precision)
+        writer.seal(settings | {"threshold": decisions.threshold, "edge_threshold": decisions.edge_threshold})
+        held_out = held_out_messages(synthesizer, pieces)
+        tables, scores = score_model(writer.path, own.held_out_messages(phrases, pieces), held_out, evaluation)
+        tables += writer.gate(gate, compare_decisions(network, writer.path, task.source), scores)
+        writer.write_card(replace(card, data=[*card_rows("links", used), *card.data, *own.card_rows()]), tables)
+    if fine_tuning and not keep_checkpoints:
+        cache.forget()
+    return tables
 
 
 def _restore(folder: ModelFolder, own: OwnData) -> tuple[LinkNetwork, list[str], bool]:
@@ -126,16 +155,8 @@ def _restore(folder: ModelFolder, own: OwnData) -> tuple[LinkNetwork, list[str],
             "Give that type's values or messages too."
         )
     network = LinkNetwork(Architecture(**folder.settings["network"]), len(known))
-    for part, name in ((network.tokens, TOKEN_GRAPH), (network.spans, SPAN_GRAPH)):
-        if missing := restore_weights(part, folder.file(name)):
-            raise TextlingError(f"{folder.file(name)} has no weights for {missing[0]}. Train from another model.")
+    load_weights(network.tokens, folder, TOKEN_GRAPH)
+    load_weights(network.spans, folder, SPAN_GRAPH)
     new = [kind for kind in own.types if kind not in known]
     network.add_types(len(new))
     return network, known + new, own.always_has_digit()
-
-
-def _export(writer: ModelWriter, task: LinkTask, decisions: Decisions, settings: dict[str, Any]) -> None:
-    for_tokens, for_spans = task.export_examples()
-    writer.add_graph(TOKEN_GRAPH, task.network.tokens, for_tokens, ["vectors", "states", "edges"], decisions.precision)
-    writer.add_graph(SPAN_GRAPH, task.network.spans, for_spans, ["scores", "labels"], decisions.precision)
-    writer.seal(settings | {"threshold": decisions.threshold, "edge_threshold": decisions.edge_threshold})

@@ -1,0 +1,1 @@
+"""Makes the folder of public training data: `textling data fetch`."""
