@@ -29,6 +29,12 @@ def test_json_from_standard_input(run, monkeypatch):
     assert (link["start"], link["value"]) == (7, "2026-04-03")
 
 
+def test_redact(run):
+    message = "mail kim@example.com, see example.com"
+    assert run(message, "--redact") == "mail [EMAIL], see example.com\n"
+    assert run(message, "--redact", "--types", "url") == "mail kim@example.com, see [URL]\n"
+
+
 def test_html_and_markdown(run):
     assert run("<example.com>", "--html").startswith('&lt;<a href="https://example.com"')
     assert run("<example.com>", "--markdown") == "\\<[example.com](https://example.com)\\>\n"

@@ -2,6 +2,7 @@ import json
 import multiprocessing
 import pickle
 import re
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 
 from textling import Linkifier, TextlingError
 from textling.links import MAX_LENGTH, TYPES
+from textling.runtime.folder import BUNDLED
 
 NOW = datetime(2025, 6, 9, 10)
 MESSAGE = (
@@ -27,10 +29,12 @@ MESSAGES = [
     "no links here",
     "Your verification code is 482913",
     "pay DE89 3704 0044 0532 0130 00 by 16.08.2025",
+    "ISBN 978-0-306-40615-7 is $12, put it on 4111 1111 1111 1111",
     "FedEx 123456789012 comes on Friday",
 ]
 PIECES = [
     *("https://", "example.com", "www.", "kim@", "/a(b", ")", ".", " ", "\n", "@", ":", "-", "+1 ", "415-555-0142"),
+    *("$", "€", "5k", " dollars", "two ", "万", "円", ",", "4111 1111 1111 1111", "isbn "),
     *("code ", "482913", "flight ", "UA", "12", "tracking ", "1Z999AA10123456784", "DE89370400440532013000", "mailto:"),
     *(
         "tomorrow",
@@ -219,6 +223,24 @@ def test_a_registered_type():
     (link,) = linkifier.find("ticket ops-0 and ticket ops-41")
     assert (link.start, link.type, link.text, link.uri) == (24, "ticket", "ops-41", "https://tracker.example/OPS-41")
     assert linkifier.types[-1] == "ticket"
+
+
+@pytest.mark.parametrize("name", ["money", "card", "isbn"])
+def test_a_registered_type_replaces_a_new_built_in_one(name):
+    linkifier = Linkifier(types=name)
+    linkifier.register(name, "ace of spades")
+    texts = ["ace of spades", *MESSAGES] * 8
+    assert [link.text for links in linkifier.find_batch(texts) for link in links] == ["ace of spades"] * 8
+
+
+def test_a_trained_type_replaces_a_new_built_in_one(tmp_path):
+    manifest = shutil.copytree(BUNDLED / "links", tmp_path / "model") / "model.json"
+    content = json.loads(manifest.read_text())
+    content["settings"]["types"] = ["money", "card"]  # in place of address and phone
+    manifest.write_text(json.dumps(content))
+    for types in (None, ["money", "card"]):
+        links = Linkifier(manifest.parent).find("it is $12, call me on 415-555-0142", types=types)
+        assert [(link.type, link.text) for link in links] == [("card", "415-555-0142")]
 
 
 def test_a_registered_type_beats_a_guess_but_does_not_break_a_url():

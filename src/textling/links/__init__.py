@@ -1,4 +1,4 @@
-"""Smart links: addresses, phones, URLs, e-mail, dates, IBANs, flights, parcels and one-time codes in a message."""
+"""Smart links: the addresses, phones, URLs, dates, amounts, codes and the like in a message."""
 
 from textling.links.link import Link
 from textling.links.linkifier import MAX_LENGTH, TYPES, Linkifier

@@ -13,11 +13,11 @@ class Link:
         start: Offset of the first code point.
         end: Offset just past the last code point.
         text: The entity as written.
-        type: One of address, phone, url, email, datetime, iban, flight, tracking, otp, or a type of your own.
+        type: One of `TYPES`, or a type of your own.
         score: Confidence, from 0 to 1.
         value: The normal form, such as E.164 or ISO 8601.
         uri: What a tap opens; None where the action is to copy, and for a link with a warning.
-        detail: The carrier of a parcel or the airline of a flight.
+        detail: A parcel's carrier, a flight's airline, a card's issuer, or a phone's extension or PIN.
         warning: Why the link looks built to deceive; None for an ordinary link.
         until: The end of a range of dates or times, in ISO 8601 like `value`; for days, the last one included.
     """

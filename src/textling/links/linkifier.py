@@ -14,14 +14,15 @@ from textling.links.link import Context, Link
 from textling.links.patterns.custom import PatternType, compile_pattern
 from textling.links.patterns.url import LONGEST_PATH
 from textling.links.providers import Provider, Providers
-from textling.links.search import find_dates, search
+from textling.links.search import FINDERS, find_dates, search, search_widely
 from textling.text.locales import parse_locale
 from textling.text.offsets import Utf16Offsets
 
 if TYPE_CHECKING:
     from textling.links.network import SpanModel
 
-TYPES = ("address", "phone", "url", "email", "datetime", "iban", "flight", "tracking", "otp")
+TYPES = ("address", "phone", "url", "email", "datetime", "iban", "flight", "tracking", "otp", "money", "card", "isbn")
+_REPLACEABLE = ("money", "card", "isbn")
 MAX_LENGTH = 1_000_000
 """The most characters that a text may have."""
 
@@ -63,7 +64,8 @@ class Linkifier:
         schemes: str | Iterable[str] = (),
     ) -> None:
         self._model: SpanModel | None = None if model is None else _load(model)
-        self._registered: dict[str, PatternType] = {}
+        trained = self._model.types if self._model else ()
+        self._finders = {name: finder for name, finder in FINDERS.items() if name not in trained}
         self._default_types = None if types is None else self._known(types)
         self._locale = parse_locale(locale)
         if not isinstance(providers, Mapping | None):
@@ -74,7 +76,7 @@ class Linkifier:
     @property
     def types(self) -> tuple[str, ...]:
         """Every type that can be found: the built-in ones, the model's own and the registered ones."""
-        return tuple(dict.fromkeys([*TYPES, *(self._model.types if self._model else ()), *self._registered]))
+        return tuple(dict.fromkeys([*TYPES, *(self._model.types if self._model else ()), *self._finders]))
 
     def register(
         self,
@@ -85,7 +87,7 @@ class Linkifier:
         normalize: Callable[[str], str] | None = None,
         check: Callable[[str], object] | None = None,
     ) -> None:
-        """Add a type of your own, or replace one registered earlier.
+        """Add a type of your own, or replace one registered earlier or the built-in money, card or isbn.
 
         Args:
             name: The type that its links get.
@@ -96,14 +98,15 @@ class Linkifier:
         """
         if not isinstance(name, str) or not re.fullmatch(r"[\w-]+", name):
             raise TextlingError(f"{name!r} cannot name a type. Use letters, digits, '_' and '-'.")
-        if name in self.types and name not in self._registered:
+        replaces = isinstance(self._finders.get(name), PatternType) or (name in _REPLACEABLE and name in self._finders)
+        if name in self.types and not replaces:
             raise TextlingError(f"The type {name!r} already exists. Choose another name.")
         if not all(function is None or callable(function) for function in (normalize, check)):
             raise TextlingError("normalize and check must be functions that take a string.")
         finder = PatternType(name, compile_pattern(name, pattern), check, normalize)
         # New objects replace the old, so a search on another thread never sees one half changed.
         self._providers = self._providers.with_provider(name, uri)
-        self._registered = {**self._registered, name: finder}
+        self._finders = {**self._finders, name: finder}
         if self._default_types is not None:
             self._default_types |= {name}
 
@@ -135,7 +138,7 @@ class Linkifier:
         for text in texts:
             _check_length(text)
         context, types = self._read_options(**options)
-        found = search(texts, context, types, self._registered, self._networks)
+        found = search(texts, context, types, self._finders, self._networks)
         return [
             self._finish(text, links, context, utf16) if links else links
             for text, links in zip(texts, found, strict=True)
@@ -172,6 +175,19 @@ class Linkifier:
         if link is None or (types is not None and link.type not in types):
             return None
         return self._finish(text, [link], context, utf16)[0]
+
+    def redact(self, text: str, **options: Unpack[Options]) -> str:
+        """The text with placeholders such as [PHONE] for its phones, e-mails, addresses, cards, IBANs and codes.
+
+        It replaces more than `find` links, and still misses some. It does not find names. `types` chooses what is
+        replaced; the types given to `Linkifier` do not narrow it.
+        """
+        from textling.links.redaction import REDACTED_TYPES, redact
+
+        _check_length(text)
+        context, types = self._read_options(**options)
+        links, seen = search_widely(text, context, self._finders, self._networks())
+        return redact(text, links, seen, REDACTED_TYPES if options.get("types") is None else types or ())
 
     def to_html(self, text: str, **options: Unpack[Options]) -> str:
         """The escaped text with `<a>` tags, and nothing else added."""
@@ -213,7 +229,7 @@ class Linkifier:
     def _links_at(self, text: str, start: int, end: int, context: Context, types: frozenset[str] | None) -> list[Link]:
         """The links that a selection overlaps, or the one that a caret touches."""
         offset = max(start - _SELECTION_CONTEXT, 0)
-        (links,) = search([text[offset : end + _SELECTION_CONTEXT]], context, types, self._registered, self._networks)
+        (links,) = search([text[offset : end + _SELECTION_CONTEXT]], context, types, self._finders, self._networks)
         start, end = start - offset, end - offset
         touched = [link for link in links if link.start < end and start < link.end]
         if start == end and not touched:

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Protocol, TypeVar
 
 from textling.links.link import Link
-from textling.links.patterns.cues import Span, last_before
+from textling.links.patterns.cues import is_within
 from textling.links.patterns.opaque import opaque_spans
 
 _REGISTERED, _TRAINED, _FULL_DATE = "registered pattern", "trained type", "full date"
@@ -24,11 +24,14 @@ _RANK = {
     "tracking": 3,
     "otp": 4,
     _TRAINED: 5,
-    "flight": 6,
-    _FULL_DATE: 7,
-    "address": 8,
-    "phone": 8,
-    "datetime": 9,
+    "card": 6,
+    "isbn": 6,
+    "money": 7,
+    "flight": 8,
+    _FULL_DATE: 9,
+    "address": 10,
+    "phone": 10,
+    "datetime": 11,
 }
 # What a link of each kind gives way to, whatever their ranks, if it lies strictly inside.
 _PART_OF = {
@@ -67,7 +70,7 @@ def apart(best_first: Iterable[_Span]) -> list[_Span]:
 def settle(text: str, links: list[Link], registered: Collection[str]) -> list[Link]:
     """The links that stay, in order and never overlapping. `registered` names the types of users' patterns."""
     if opaque := opaque_spans(text):
-        links = [link for link in links if link.type in registered or not _starts_in(link, opaque)]
+        links = [link for link in links if link.type in registered or not is_within(opaque, link.start)]
     if len(links) < 2:
         return links
     links = sorted(links, key=_start)
@@ -98,11 +101,6 @@ def blank_out(text: str, links: Iterable[Link]) -> str:
 
 def _start(span: _Placed) -> int:
     return span.start
-
-
-def _starts_in(link: Link, spans: list[Span]) -> bool:
-    span = last_before(spans, link.start + 1)
-    return span is not None and link.start < span[1]
 
 
 def _kind(text: str, link: Link, registered: Collection[str]) -> str:

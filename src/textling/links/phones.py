@@ -55,7 +55,7 @@ def read_phones(text: str, start: int, end: int, score: float, region: str | Non
 
 def dialled_end(text: str, link: Link) -> int:
     """Where the digits end that a link dials, with a PIN that is written apart from it."""
-    pin = _PIN.match(text, link.end) if link.detail else None
+    pin = _PIN.match(text, link.end) if link.type == "phone" and link.detail else None
     return pin.end() if pin else link.end
 
 

@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from textling.links.link import Context, Link
 from textling.links.overlaps import blank_out, settle
+from textling.links.patterns.card import find_cards
 from textling.links.patterns.email import find_emails
 from textling.links.patterns.flight import find_flights
 from textling.links.patterns.iban import find_ibans
+from textling.links.patterns.isbn import find_isbns
+from textling.links.patterns.money import find_money
 from textling.links.patterns.otp import find_codes
 from textling.links.patterns.postcode import with_postcodes
 from textling.links.patterns.tracking import find_tracking_numbers
@@ -40,6 +43,9 @@ FINDERS: Mapping[str, Finder] = {
     "tracking": find_tracking_numbers,
     "otp": find_codes,
     "flight": find_flights,
+    "card": find_cards,
+    "isbn": find_isbns,
+    "money": find_money,
     "datetime": find_dates,
 }
 # These outrank all other built-in types, so a search for them alone needs neither the networks nor the dates.
@@ -50,7 +56,7 @@ def search(
     texts: Sequence[str],
     context: Context,
     types: frozenset[str] | None,
-    registered: Mapping[str, Finder],
+    finders: Mapping[str, Finder],
     model: Callable[[], "SpanModel"],
 ) -> list[list[Link]]:
     """The links of `types` (None for all) in each text, without URIs.
@@ -58,14 +64,14 @@ def search(
     A narrowed search gives exactly those of the full search's links that have its types. So where it finds
     something, it also runs the finders that could claim the same characters: digits in a URL are never a phone.
     """
-    finders = {**FINDERS, **registered}
+    registered = _registered(finders)
     wanted = finders if types is None else {name: finder for name, finder in finders.items() if name in types}
     wants_model = types is None or not types <= finders.keys()
     found = _run(texts, context, wanted, model() if wants_model else None)
     if types is None:
         return [links and _settle(text, links, context, registered) for text, links in zip(texts, found, strict=True)]
 
-    pattern_types = _SELF_SUFFICIENT | registered.keys()
+    pattern_types = _SELF_SUFFICIENT | registered
     needs_all = not types <= pattern_types
     rivals = {name: finders[name] for name in finders if name not in types and (needs_all or name in pattern_types)}
     hits = [index for index, links in enumerate(found) if any(link.type in types for link in links)]
@@ -76,6 +82,18 @@ def search(
             settled = _settle(texts[index], found[index] + links, context, registered)
             results[index] = [link for link in settled if link.type in types]
     return results
+
+
+def search_widely(
+    text: str, context: Context, finders: Mapping[str, Finder], model: "SpanModel"
+) -> tuple[list[Link], list[Link]]:
+    """The links in a text, and all that was seen in it before overlaps were settled."""
+    (seen,) = _run([text], context, finders, model)
+    return _settle(text, seen, context, _registered(finders)), seen
+
+
+def _registered(finders: Mapping[str, Finder]) -> set[str]:
+    return {name for name, finder in finders.items() if finder is not FINDERS.get(name)}
 
 
 def _run(
@@ -89,12 +107,12 @@ def _run(
             found[index] = with_postcodes(texts[index], links, context)
     # One finder at a time keeps its code and tables in the processor's cache.
     for name, finder in finders.items():
-        for index in chosen.get(name, everyone):
+        for index in chosen.get(name, everyone) if finder is FINDERS.get(name) else everyone:
             found[index] += finder(texts[index], context)
     return found
 
 
-def _settle(text: str, links: list[Link], context: Context, registered: Mapping[str, Finder]) -> list[Link]:
+def _settle(text: str, links: list[Link], context: Context, registered: set[str]) -> list[Link]:
     kept = settle(text, links, registered)
     if len(kept) == len(links) or _count_dates(kept) == _count_dates(links):
         return kept

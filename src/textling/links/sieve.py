@@ -23,7 +23,7 @@ def sift(texts: Sequence[str]) -> dict[str, list[int]]:
         half = len(texts) // 2
         early, late = sift(texts[:half]), sift(texts[half:])
         chosen = {name: early[name] + [half + index for index in late[name]] for name in early.keys() & late.keys()}
-    chosen["iban"] = chosen["tracking"] = chosen["flight"] = chosen[WITH_DIGIT]
+    chosen["iban"] = chosen["tracking"] = chosen["flight"] = chosen["card"] = chosen["isbn"] = chosen[WITH_DIGIT]
     return chosen
 
 

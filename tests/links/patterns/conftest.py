@@ -7,15 +7,15 @@ from textling.links.link import Context
 from textling.links.overlaps import settle
 from textling.links.search import FINDERS
 
-PATTERN_TYPES = ("url", "email", "iban", "tracking", "otp", "flight")
+PATTERN_TYPES = ("url", "email", "iban", "tracking", "otp", "flight", "card", "isbn", "money")
 
 
 @pytest.fixture
 def find():
     """The pattern types' links in a text, without the networks and the dates."""
 
-    def find(text, region="US"):
-        context = Context("en", region, datetime(2025, 6, 9, 10))
+    def find(text, region="US", language="en"):
+        context = Context(language, region, datetime(2025, 6, 9, 10))
         return settle(text, [link for name in PATTERN_TYPES for link in FINDERS[name](text, context)], ())
 
     return find

@@ -25,21 +25,30 @@ def links(
     as_json: JsonOption = False,
     html: Annotated[bool, typer.Option("--html", help="Print the message as HTML.")] = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print the message as Markdown.")] = False,
+    redact: Annotated[
+        bool, typer.Option("--redact", help="Print the message without its contact details, cards, IBANs and codes.")
+    ] = False,
     locale: Annotated[str | None, typer.Option(help="A language tag such as en-GB. Default: the system's.")] = None,
     now: Annotated[str | None, typer.Option(help="When it was written, in ISO 8601. Default: the clock.")] = None,
-    types: Annotated[list[str] | None, typer.Option(help="Find only these types, such as phone,url.")] = None,
+    types: Annotated[
+        list[str] | None, typer.Option(help="Find, or redact, only these types, such as phone,url.")
+    ] = None,
     model: ModelOption = None,
     utf16: Annotated[bool, typer.Option("--utf16", help="Count the offsets of --json in UTF-16 units.")] = False,
 ) -> None:
-    """Find addresses, phones, URLs, e-mail, dates, IBANs, flights, parcels and one-time codes."""
-    if as_json + html + markdown > 1:
-        raise TextlingError("--json, --html and --markdown exclude each other. Choose one.")
+    """Find addresses, phones, URLs, e-mail, dates, money, cards, IBANs, ISBNs, flights, parcels and codes."""
+    if as_json + html + markdown + redact > 1:
+        raise TextlingError("--json, --html, --markdown and --redact exclude each other. Choose one.")
     if utf16 and not as_json:
         raise TextlingError("--utf16 changes offsets, which only --json prints. Add --json.")
     names = [name.strip() for listed in types for name in listed.split(",")] if types else None
     linkifier = Linkifier(model, types=names, locale=locale)
     written = _parse_now(now)
     message = read_message(text)
+    if redact:
+        redacted = linkifier.redact(message, now=written, types=names)
+        print(printable(redacted) if in_terminal() else redacted)
+        return
     found = linkifier.find(message, now=written, utf16=utf16)
     if as_json:
         print_json([link.to_dict() for link in found])

@@ -129,6 +129,12 @@ def first_after(spans: list[Span], offset: int) -> Span | None:
     return spans[index] if index < len(spans) else None
 
 
+def is_within(spans: list[Span], offset: int) -> bool:
+    """Whether one of the ordered spans holds the character at the offset."""
+    span = last_before(spans, offset + 1)
+    return span is not None and offset < span[1]
+
+
 def any_near(spans: list[Span], start: int, end: int, reach: int) -> bool:
     """Whether one of the ordered spans lies within `reach` characters of start..end."""
     span = last_before(spans, end + reach)

@@ -1,0 +1,106 @@
+"""Replaces personal details with placeholders.
+
+A missed link costs a tap, but a missed detail is a leak. So beside all that the finders see, even inside other
+links, whatever has a detail's shape goes too: with a wrong checksum, without a cue, or spelt out to dodge a filter.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+
+from textling.links.link import Link
+from textling.links.patterns.card import CARD_SHAPE
+from textling.links.patterns.cues import is_within
+from textling.links.phones import dialled_end
+from textling.text.scripts import UNSPACED
+
+REDACTED_TYPES = ("card", "iban", "email", "otp", "phone", "address")
+"""Where several claim just the same characters, the first names the placeholder."""
+
+_LETTER = rf"(?:[^\W{UNSPACED}]|[.+'-])"
+_NAME = rf"(?<!{_LETTER}){_LETTER}{{1,64}}+"
+_DOT = r"(?: ?[(\[]dot[)\]] ?| dot )"
+_MAIL_SERVICE = "(?:gmail|hotmail|yahoo|outlook|icloud)"
+_STREET_WORD = r"(?!(?:the|an?|my|your|ur|of|on|in|to|at|and|for|from|by|is|down|up|[ap]m|min\w*|miles)\b)[\w'.]{1,20}+"
+_STREET = (
+    "street|st|road|rd|avenue|ave|lane|ln|boulevard|blvd|crescent|cres|terrace|parkway|pkwy|highway|hwy|mews"
+    "|(?-i:Drive|Dr|Close|Court|Ct|Way|Place|Pl|Square|Sq|Gardens|Grove|Circle|Row|Hill|Park)"
+)
+# Where a shape has a group named detail, only that is replaced.
+_SHAPES = {
+    "card": [f"(?x:{CARD_SHAPE.pattern})", r"\b(?:cvv|cvc|csc)2?(?: is)?\W{0,3}(?P<detail>\d{3,4})\b"],
+    "iban": [
+        r"(?<![a-z\d])[a-z]{2}\d\d(?: ?(?:(?=[a-z]{0,3}\d)[a-z\d]{4}|(?-i:[A-Z]{4}))){3,7}(?: ?\d[a-z\d]{0,2}\b)?"
+    ],
+    "email": [
+        rf"{_NAME}(?:[@＠]|%40| ?[(\[]at[)\]] ?)(?:[a-z\d-]{{1,63}}+(?:\.|{_DOT})){{1,6}}[a-z]{{2,24}}",
+        rf"{_NAME} (?:at|@) [a-z\d-]{{1,63}}+(?:{_DOT}[a-z]{{2,24}}+){{1,3}}",
+        rf"{_NAME} (?:(?:at|@) {_MAIL_SERVICE}|@ [a-z\d-]{{1,63}}+)\.(?:com|net|org|edu|co)(?:\.[a-z]{{2}})?\b",
+        rf"{_NAME}@{_MAIL_SERVICE}\b",
+    ],
+    "otp": [
+        r"(?<!zip )(?<!area )(?<!error )(?<!promo )\b(?:pin|(?:pass)?code|password|pwd|otp)s?\b(?: [a-z']{1,12}){0,4}?"
+        r"[ :=#-]{1,3}(?P<detail>(?=[^\s\d]{0,20}\d)[^\s.,;]{4,40}+(?: \d{3,4}\b)?)"
+    ],
+    "phone": [r"(?<!\d)(?<!\d[.,])[+＋(]{0,2}\d(?:[ \xa0()./\u2010-\u2015-]{0,3}\d){6,}+"],
+    "address": [
+        rf"\b(?:(?:flat|apt|apartment|unit) \w{{1,4}},? )?\d{{1,5}}[a-z]?,?(?: {_STREET_WORD}){{1,3}} (?:{_STREET})\b",
+        r"\b[a-pr-uwyz][a-hk-y]?\d[\da-z]? \d(?!nd|rd|st|th|hr)[abd-hjlnp-uw-z]{2}\b",  # a British postcode
+        r"(?-i:\b(?:[A-Z]{1,2}\d[\dA-Z]?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b)",  # unspaced, or Canadian
+        r"\bp\.? ?o\.? ?box ?\d+",
+    ],
+}
+_shape = cache(lambda kind: re.compile("|".join(_SHAPES[kind]), re.IGNORECASE))
+# A shape alone does not overrule these.
+_ACCOUNTED_FOR = frozenset({"datetime", "money", "tracking", "isbn", "flight", "url"})
+_PHONE_IN_URL = re.compile(r"(?:wa\.me/|phone=|tel=)\Z")
+# Two years, two clock times, or a round million.
+_PLAIN_NUMBER = re.compile(
+    r"(?:19|20)\d\d ?[/–-] ?(?:19|20)\d\d|\d\d?\.\d\d ?[–-] ?\d\d?\.\d\d|\d{1,3}([. ])000(?:\1[0]{3})+"
+)
+_FEWEST_DIGITS = 7
+
+
+def redact(text: str, links: list[Link], seen: Iterable[Link], types: Collection[str]) -> str:
+    """The text with a placeholder such as [PHONE] for each detail of `types`.
+
+    Args:
+        text: The message.
+        links: Its links.
+        seen: All that the finders saw in it, before overlaps were settled.
+        types: What to replace.
+    """
+    harmless = [(link.start, link.end) for link in links if link.type in _ACCOUNTED_FOR and link.type not in types]
+    # Of what lost to another link, a date or an amount was misread, but a detail is still there.
+    found = [*links, *(link for link in seen if link.type in REDACTED_TYPES)]
+    spans = [(link.start, dialled_end(text, link), link.type, False) for link in found if link.type in types]
+    spans += [(*span, kind, True) for kind in types if kind in _SHAPES for span in _by_shape(text, kind, harmless)]
+    pieces, position = [], 0
+    for start, end, kind in _merged(spans):
+        pieces += [text[position:start], f"[{kind.upper()}]"]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def _by_shape(text: str, kind: str, harmless: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    for match in _shape(kind).finditer(text):
+        is_labelled = match.lastgroup == "detail"
+        start, end = match.span("detail" if is_labelled else 0)
+        if kind in ("email", "address") or _PHONE_IN_URL.search(text, max(start - 6, 0), start):
+            yield start, end
+        elif not _PLAIN_NUMBER.fullmatch(text, start, end):
+            digits = sum(text[place].isdecimal() and not is_within(harmless, place) for place in range(start, end))
+            if digits >= (1 if is_labelled else _FEWEST_DIGITS):
+                yield start, end
+
+
+def _merged(spans: list[tuple[int, int, str, bool]]) -> Iterator[tuple[int, int, str]]:
+    """Overlapping spans as one, named by a finder rather than by a shape, and then by the longest."""
+    groups: list[tuple[int, int, tuple[bool, int, int, str]]] = []
+    for start, end, kind, by_shape in sorted(spans):
+        name = (by_shape, start - end, REDACTED_TYPES.index(kind) if kind in REDACTED_TYPES else -1, kind)
+        if groups and start < groups[-1][1]:
+            start, last, other = groups.pop()
+            end, name = max(end, last), min(name, other)
+        groups.append((start, end, name))
+    return ((start, end, name[-1]) for start, end, name in groups)
