@@ -7,11 +7,12 @@ from textling.errors import TextlingError
 
 if TYPE_CHECKING:
     from textling.emoji import EmojiSuggester, EmojiSuggestion, Favorites
-    from textling.links import Link, Linkifier
+    from textling.links import Action, Link, Linkifier
     from textling.reply import Emotion, Replies, Reply, ReplySuggester
 
 __version__ = "0.1.0"
 __all__ = [
+    "Action",
     "EmojiSuggester",
     "EmojiSuggestion",
     "Emotion",
@@ -27,7 +28,7 @@ __all__ = [
 # A program that uses one feature does not pay for importing the others.
 _FEATURE_OF = {
     **dict.fromkeys(["EmojiSuggester", "EmojiSuggestion", "Favorites"], "emoji"),
-    **dict.fromkeys(["Link", "Linkifier"], "links"),
+    **dict.fromkeys(["Action", "Link", "Linkifier"], "links"),
     **dict.fromkeys(["Emotion", "Replies", "Reply", "ReplySuggester"], "reply"),
 }
 

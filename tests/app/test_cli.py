@@ -23,7 +23,7 @@ def output(capsys, *arguments):
 
 def test_a_message_gets_all_three(capsys):
     result = json.loads(output(capsys, MESSAGE, "--json", "--locale", "en-US"))
-    assert list(result) == ["emoji", "replies", "links"]
+    assert list(result) == ["emoji", "replies", "actions", "links"]
     assert "🍕" in [suggestion["emoji"] for suggestion in result["emoji"]]
     assert len(result["replies"]) == 3
     assert [(link["type"], link["value"]) for link in result["links"]] == [

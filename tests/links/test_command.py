@@ -9,9 +9,9 @@ from textling.app.commands import links as command
 
 @pytest.fixture
 def run(capsys):
-    def run(*arguments):
+    def run(*arguments, command="links"):
         with pytest.raises(SystemExit) as stop:
-            main(["links", *arguments])
+            main([command, *arguments])
         return stop.value.code or capsys.readouterr().out
 
     return run
@@ -33,6 +33,18 @@ def test_redact(run):
     message = "mail kim@example.com, see example.com"
     assert run(message, "--redact") == "mail [EMAIL], see example.com\n"
     assert run(message, "--redact", "--types", "url") == "mail kim@example.com, see [URL]\n"
+
+
+def test_actions(run):
+    turns = ("dinner friday?", "sure, 7 at 12 Baker Street", "make it 8", "--now", "2025-06-09T10:00")
+    assert run(*turns, "-k", "1", command="actions").startswith("calendar\tDinner\t2025-06-13T20:00:00\thttps://")
+    assert [action["type"] for action in json.loads(run(*turns, "--json", command="actions"))] == ["calendar", "map"]
+    assert "\r\nSUMMARY:Dinner\r\n" in run(*turns, "--ics", command="actions")
+    assert "no coming event" in run("hi", "--ics", command="actions")
+
+
+def test_actions_stand_beside_the_replies(run):
+    assert "\nActions\nopen\tOpen example.com\t" in run("see example.com", command="show")
 
 
 def test_html_and_markdown(run):

@@ -20,6 +20,7 @@ COMMANDS = (
     "search",
     "reply",
     "links",
+    "actions",
     "chat",
     "favorites",
     "serve",

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from textling.evaluation.report import Table
 
 TextArgument = Annotated[str | None, typer.Argument(help="The message. Default: standard input.", show_default=False)]
+TurnsArgument = Annotated[
+    list[str] | None,
+    typer.Argument(help="The message, after any earlier turns. Default: standard input.", show_default=False),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: the bundled one.", show_default=False)]
 OutputOption = Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.", show_default=False)]
@@ -28,6 +32,7 @@ RecipeOption = Annotated[str, typer.Option(help="A bundled recipe's name, or a .
 KeepOption = Annotated[bool, typer.Option("--keep-checkpoints", help="Keep OUTPUT.training after a finished run.")]
 CacheOption = Annotated[Path | None, typer.Option(help="Where finished stages are kept. Default: OUTPUT.training.")]
 
+_FEWEST_LOOSE_WORDS = 3
 _MOST_INPUT_BYTES = 64_000_000
 _JSON_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -45,6 +50,16 @@ def read_message(text: str | None) -> str:
         return content.decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
     except UnicodeDecodeError as error:
         raise TextlingError("Standard input is not UTF-8 text. Convert it to UTF-8.") from error
+
+
+def read_turns(turns: list[str] | None, command: str) -> list[str]:
+    """The arguments as a conversation, whose last turn may come from standard input."""
+    if turns and len(turns) >= _FEWEST_LOOSE_WORDS and turns[-1] != "-" and all(len(t.split()) < 2 for t in turns):
+        raise TextlingError(
+            f"These {len(turns)} words would be read as {len(turns)} turns. Put the message in quotes: "
+            f'textling {command} "I got the job". If they are turns, give - as the last and send it on standard input.'
+        )
+    return [*turns[:-1], read_message(turns[-1])] if turns else [read_message(None)]
 
 
 @contextmanager

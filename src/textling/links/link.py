@@ -38,6 +38,33 @@ class Link:
         return asdict(self)
 
 
+@dataclass(frozen=True, slots=True)
+class Action:
+    """Something to do next in a conversation.
+
+    Attributes:
+        type: One of call, text, email, open, map, track, copy and calendar.
+        title: For its chip, in English: "Call 415-555-0142". An event's is its own, such as "Dinner", if it has one.
+        value: Its link's value, which is what to copy; for an event, the start in ISO 8601.
+        uri: What a tap opens; None where the action is to copy.
+        ics: An event as an iCalendar file, with its title and place.
+        until: An event's end, if the conversation gives one.
+        place: An event's place, if the conversation gives one.
+    """
+
+    type: str
+    title: str
+    value: str
+    uri: str | None = None
+    ics: str | None = None
+    until: str | None = None
+    place: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The action as JSON-ready values."""
+        return asdict(self)
+
+
 class Context(NamedTuple):
     """What a message is read against."""
 

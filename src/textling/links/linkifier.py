@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
 from textling.errors import TextlingError, check_text
 from textling.links import render
-from textling.links.link import Context, Link
+from textling.links.link import Action, Context, Link
 from textling.links.patterns.custom import PatternType, compile_pattern
 from textling.links.patterns.url import LONGEST_PATH
 from textling.links.providers import Provider, Providers
 from textling.links.search import FINDERS, find_dates, search, search_widely
 from textling.text.locales import parse_locale
 from textling.text.offsets import Utf16Offsets
+from textling.text.turns import Turns, read_turns
 
 if TYPE_CHECKING:
     from textling.links.network import SpanModel
@@ -175,6 +176,31 @@ class Linkifier:
         if link is None or (types is not None and link.type not in types):
             return None
         return self._finish(text, [link], context, utf16)[0]
+
+    def actions(self, turns: Turns, k: int = 3, *, me: str = "me", **options: Unpack[Options]) -> list[Action]:
+        """Up to `k` things that the user would do next, best first; often none.
+
+        Args:
+            turns: A message, or a conversation as `ReplySuggester.suggest` takes it, oldest first.
+            k: The most actions to give.
+            me: The speaker who is the user, and who is not offered the numbers and links that they sent.
+            options: As for `find`. `now` is when the conversation took place.
+        """
+        from textling.links.actions import Turn, choose_actions
+
+        if not isinstance(k, int) or k < 1 or not isinstance(me, str):
+            raise TextlingError("k must be a whole number of at least 1, and me a speaker's name.")
+        messages = read_turns(turns, me)
+        if (length := sum(len(message.text) for message in messages)) > MAX_LENGTH:
+            raise TextlingError(f"The turns have {length:,} characters; the limit is {MAX_LENGTH:,}. Give fewer.")
+        context, types = self._read_options(**options)
+        found = search([message.text for message in messages], context, types, self._finders, self._networks)
+        read = [
+            # Where turns name no speaker, who wrote one is a guess, and too weak a reason to hide its links.
+            Turn(text, self._finish(text, links, context, False), len(messages) - place, mine and bool(speaker))
+            for place, ((text, mine, speaker), links) in enumerate(zip(messages, found, strict=True), 1)
+        ]
+        return choose_actions(read, self._providers, context.now, k, types is None or "datetime" in types)
 
     def redact(self, text: str, **options: Unpack[Options]) -> str:
         """The text with placeholders such as [PHONE] for its phones, e-mails, addresses, cards, IBANs and codes.

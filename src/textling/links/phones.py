@@ -59,6 +59,15 @@ def dialled_end(text: str, link: Link) -> int:
     return pin.end() if pin else link.end
 
 
+def takes_texts(value: str) -> bool:
+    """False for a number that is known to be a landline's or a service's."""
+    from phonenumbers import PhoneNumberType, number_type
+
+    number = _parse(value, None)
+    kinds = PhoneNumberType.FIXED_LINE, PhoneNumberType.TOLL_FREE, PhoneNumberType.PREMIUM_RATE, PhoneNumberType.UAN
+    return number is None or number_type(number) not in kinds
+
+
 def _numbers(text: str, start: int, end: int, region: str | None) -> list[tuple[int, int, str]]:
     """The start, end and value of each number. "0115 617 555" in "617 555 0115 617 555 0172" gives both."""
     written = text[start:end]

@@ -27,7 +27,7 @@ EVENT_LENGTH = timedelta(hours=1)
 _SCHEMES_THAT_RUN_CODE = frozenset({"javascript", "vbscript", "data", "file", "blob"})
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _FIELDS = ("value", "text", "detail")
-_EVENT_FIELDS = ("start", "end", "start_iso", "end_iso")
+_EVENT_FIELDS = ("start", "end", "start_iso", "end_iso", "title", "place")
 _URI_PUNCTUATION = "%/:?#[]@!$&'()*+,;="
 _NOT_IN_URI = re.compile(rf"[^\w.~{re.escape(_URI_PUNCTUATION)}-]", re.ASCII)
 _DIALLING_CODE = re.compile(r"\d[*#＊＃]+\+?\d|[*#＊＃]\d{2,3}[*#＊＃]")
@@ -61,7 +61,7 @@ class Providers:
         completed = []
         for link in links:
             warning = link.warning or _warning(text, link, reversed_from)
-            uri = None if warning else self._uri(link, now)
+            uri = None if warning else self.uri(link, now)
             found = link.start, link.end, link.text, link.type, link.score, link.value
             completed.append(Link(*found, uri, link.detail, warning, link.until))
         return completed
@@ -73,9 +73,10 @@ class Providers:
         own_page = carrier_page(link.detail) if link.type == "tracking" else None
         return own_page or DEFAULT_PROVIDERS.get(link.type, _as_found)
 
-    def _uri(self, link: Link, now: datetime) -> str | None:
+    def uri(self, link: Link, now: datetime, title: str = "", place: str = "") -> str | None:
+        """What a tap on a link opens. Only an action's event has a title and a place."""
         provider = self._provider(link)
-        uri = _fill(provider, link, now) if isinstance(provider, str) else provider and provider(link)
+        uri = _fill(provider, link, now, title, place) if isinstance(provider, str) else provider and provider(link)
         if not isinstance(uri, str) or (scheme := _scheme(uri)) not in self._schemes:
             return None
         if scheme == "tel":
@@ -114,7 +115,7 @@ def _scheme(uri: str) -> str | None:
     return match[1].lower() if match else None
 
 
-def _fill(template: str, link: Link, now: datetime) -> str | None:
+def _fill(template: str, link: Link, now: datetime, title: str, place: str) -> str | None:
     """Fill in a template. Fields are percent-encoded, so a message cannot add to the URI."""
     fields = {"value": link.value, "text": link.text, "detail": link.detail or ""}
     if link.type == "datetime":
@@ -123,7 +124,7 @@ def _fill(template: str, link: Link, now: datetime) -> str | None:
             fields |= {"start": _compact(start), "end": _compact(end)}
         except (ValueError, OverflowError):  # The calendar ends with the year 9999.
             return None
-        fields |= {"start_iso": start.isoformat(), "end_iso": end.isoformat()}
+        fields |= {"start_iso": start.isoformat(), "end_iso": end.isoformat(), "title": title, "place": place}
     return template.format_map({name: _encode(value) for name, value in fields.items() if name in template})
 
 

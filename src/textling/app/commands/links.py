@@ -19,6 +19,9 @@ from textling.errors import TextlingError
 from textling.links import Link, Linkifier, render
 from textling.text.controls import printable
 
+LocaleOption = Annotated[str | None, typer.Option(help="A language tag such as en-GB. Default: the system's.")]
+NowOption = Annotated[str | None, typer.Option(help="When it was written, in ISO 8601. Default: the clock.")]
+
 
 def links(
     text: TextArgument = None,
@@ -28,8 +31,8 @@ def links(
     redact: Annotated[
         bool, typer.Option("--redact", help="Print the message without its contact details, cards, IBANs and codes.")
     ] = False,
-    locale: Annotated[str | None, typer.Option(help="A language tag such as en-GB. Default: the system's.")] = None,
-    now: Annotated[str | None, typer.Option(help="When it was written, in ISO 8601. Default: the clock.")] = None,
+    locale: LocaleOption = None,
+    now: NowOption = None,
     types: Annotated[
         list[str] | None, typer.Option(help="Find, or redact, only these types, such as phone,url.")
     ] = None,
@@ -43,7 +46,7 @@ def links(
         raise TextlingError("--utf16 changes offsets, which only --json prints. Add --json.")
     names = [name.strip() for listed in types for name in listed.split(",")] if types else None
     linkifier = Linkifier(model, types=names, locale=locale)
-    written = _parse_now(now)
+    written = parse_now(now)
     message = read_message(text)
     if redact:
         redacted = linkifier.redact(message, now=written, types=names)
@@ -64,7 +67,7 @@ def show_links(text: str, links: Sequence[Link]) -> None:
     """Print a message's links: in a terminal the message and a list, in a pipe one tab-separated line a link."""
     if not in_terminal():
         for link in links:
-            print("\t".join(map(_one_line, (link.type, link.text, link.value, link.uri or "", link.warning or ""))))
+            print("\t".join(map(one_line, (link.type, link.text, link.value, link.uri or "", link.warning or ""))))
         return
     from rich.text import Text
 
@@ -83,8 +86,8 @@ def show_links(text: str, links: Sequence[Link]) -> None:
         console.print(
             Text.assemble(
                 (f"  {link.type:{width}}  ", "dim"),
-                (_one_line(link.value), _style(link)),
-                (f"  {_one_line(note)}" if note else "", "red" if link.warning else "dim"),
+                (one_line(link.value), _style(link)),
+                (f"  {one_line(note)}" if note else "", "red" if link.warning else "dim"),
             )
         )
 
@@ -95,11 +98,13 @@ def _style(link: Link) -> str:
     return f"cyan underline link {link.uri}" if link.uri else "cyan bold"
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
+    """A text as one field of a line."""
     return " ".join(printable(text).split())
 
 
-def _parse_now(now: str | None) -> datetime | None:
+def parse_now(now: str | None) -> datetime | None:
+    """The value of --now."""
     try:
         return None if now is None else datetime.fromisoformat(now)
     except ValueError:

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from textling.app.console import JsonOption, ModelOption, in_terminal, print_json, read_message, terminal
-from textling.errors import TextlingError
+from textling.app.console import JsonOption, ModelOption, TurnsArgument, in_terminal, print_json, read_turns, terminal
 from textling.text.controls import printable
 
 if TYPE_CHECKING:
@@ -18,14 +17,9 @@ RepliesOption = Annotated[
 ]
 EmojiOption = Annotated[bool, typer.Option("--emoji/--no-emoji", help="End replies with an emoji where one fits.")]
 
-_FEWEST_LOOSE_WORDS = 3
-
 
 def reply(
-    turns: Annotated[
-        list[str] | None,
-        typer.Argument(help="The message, after any earlier turns. Default: standard input.", show_default=False),
-    ] = None,
+    turns: TurnsArgument = None,
     k: Annotated[int, typer.Option("-k", min=1, help="How many replies.")] = 3,
     replies: RepliesOption = None,
     emoji: EmojiOption = True,
@@ -35,12 +29,7 @@ def reply(
     """Suggest replies to a message. Quote each turn; they alternate, and the last is the other person's."""
     from textling.reply import ReplySuggester
 
-    if turns and len(turns) >= _FEWEST_LOOSE_WORDS and turns[-1] != "-" and all(len(t.split()) < 2 for t in turns):
-        raise TextlingError(
-            f"These {len(turns)} words would be read as {len(turns)} turns. Put the message in quotes: "
-            'textling reply "I got the job". If they are turns, give - as the last and send it on standard input.'
-        )
-    conversation = [*turns[:-1], read_message(turns[-1])] if turns else [read_message(None)]
+    conversation = read_turns(turns, "reply")
     suggested = ReplySuggester(model, replies=replies, emoji=emoji).suggest(conversation, k)
     if as_json:
         print_json(suggested.to_dict())

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from textling.app.commands.actions import show_actions
 from textling.app.commands.emoji import show_emoji
 from textling.app.commands.links import show_links
 from textling.app.commands.reply import show_replies
@@ -17,20 +18,24 @@ def show(
     locale: Annotated[str | None, typer.Option(help="A language tag such as en-GB. Default: the system's.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show emoji, replies and links for a message. The word "show" may be left out."""
+    """Show emoji, replies, actions and links for a message. The word "show" may be left out."""
     from textling import EmojiSuggester, Linkifier, ReplySuggester
 
     message = read_message(text)
-    links = Linkifier().find(message, locale=locale)
+    linkifier = Linkifier(locale=locale)
+    links, actions = linkifier.find(message), linkifier.actions(message)
     emoji, replies = EmojiSuggester().suggest(message), ReplySuggester().suggest(message)
     if as_json:
-        results: dict[str, Sequence[Any]] = {"emoji": emoji, "replies": replies, "links": links}
+        results: dict[str, Sequence[Any]] = {"emoji": emoji, "replies": replies, "actions": actions, "links": links}
         print_json({name: [result.to_dict() for result in found] for name, found in results.items()})
         return
     _heading("Emoji")
     show_emoji(emoji)
     _heading("\nReplies")
     show_replies(replies)
+    if actions:
+        _heading("\nActions")
+        show_actions(actions)
     _heading("\nLinks")
     if not in_terminal():
         print(printable(message))

@@ -69,6 +69,10 @@ class Cues:
         """Where the words stand, in order."""
         return [match.span() for match in self._pattern.finditer(folded)]
 
+    def blank(self, folded: str) -> str:
+        """The text with an underscore for each character of the words."""
+        return self._pattern.sub(lambda word: "_" * len(word[0]), folded)
+
     def within(self, folded: str, start: int, end: int) -> bool:
         """Whether one of the words stands between the offsets."""
         return self._pattern.search(folded, max(start, 0), end) is not None

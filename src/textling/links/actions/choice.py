@@ -1,0 +1,80 @@
+"""Chooses the actions of a conversation: the newest turn's first, and within a turn the most pressing."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from textling.links.actions.calendar import calendar_action
+from textling.links.actions.events import find_events
+from textling.links.actions.turn import Turn, cues
+from textling.links.link import Action, Link
+from textling.links.phones import takes_texts
+from textling.links.providers import Providers
+from textling.text.controls import printable
+
+_ORDER = ("copy", "titled event", "asked for", "track", "event", "map", "call", "email", "text", "open")
+_OLDEST_LINK, _OLDEST_EVENT = 4, 8
+_COPIED = {"otp": "Copy {}", "iban": "Copy IBAN", "card": "Copy card number"}
+_LONGEST_TITLE = 40
+_ASKING_REACH = 80
+
+
+def choose_actions(
+    turns: Sequence[Turn], providers: Providers, now: datetime, k: int, with_events: bool
+) -> list[Action]:
+    """The best `k` actions of turns that are in order and whose links have their URIs."""
+    ranked: list[tuple[int, str, Action]] = []
+    for event in find_events(turns, now)[-k:] if with_events else ():
+        if event.age <= _OLDEST_EVENT and (action := calendar_action(event, providers, now)):
+            ranked.append((event.age, "titled event" if event.title else "event", action))
+    superseded: set[str] = set()
+    for turn in reversed(turns[-1 - _OLDEST_LINK :]):
+        # One has no use for one's own number or link, but may for the place that one named.
+        links = [link for link in turn.links if not link.warning and (not turn.mine or link.type == "address")]
+        for link in links:
+            if link.type not in superseded and not cues("not").ends_at(turn.folded, link.start):
+                ranked += [(turn.age, _urgency(turn, link, action), action) for action in _actions_of(link)]
+        superseded.update(link.type for link in links)
+    ranked.sort(key=lambda entry: (entry[0], _ORDER.index(entry[1])))
+    return list({(action.type, action.value): action for _, _, action in ranked}.values())[:k]
+
+
+def _actions_of(link: Link) -> Iterator[Action]:
+    def action(kind: str, title: str, uri: str | None = link.uri) -> Action:
+        title = " ".join(printable(title).split())
+        return Action(
+            kind, title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 1]}…", link.value, uri
+        )
+
+    if link.type in _COPIED:
+        yield action("copy", _COPIED[link.type].format(link.value))
+    elif link.uri is None or link.type == "datetime":
+        return
+    elif link.type == "phone":
+        yield action("call", f"Call {link.text}")
+        if link.detail is None and takes_texts(link.value):
+            yield action("text", f"Text {link.text}", f"sms:{link.value}")
+    elif link.type == "email":
+        yield action("email", f"Email {link.value}")
+    elif link.type == "address":
+        yield action("map", f"Map {link.value}")
+    elif link.type == "flight":
+        yield action("track", f"Track flight {link.value}")
+    elif link.type == "tracking":
+        yield action("track", f"Track {link.detail or 'the'} parcel")
+    else:
+        yield action("open", f"Open {_site(link) if link.type == 'url' else link.text}")
+
+
+def _site(link: Link) -> str:
+    """A URL's host. A long one loses its start, for its end says whose it is."""
+    host = link.value.split("/")[2].split("?")[0].split("#")[0].rpartition("@")[2].removeprefix("www.")
+    room = _LONGEST_TITLE - len("Open …")
+    return host if len(host) <= room else f"…{host[-room:]}"
+
+
+def _urgency(turn: Turn, link: Link, action: Action) -> str:
+    """The action's place in `_ORDER`: "text me" puts texting before calling, and "don't call" does not ask."""
+    if action.type not in ("call", "text", "email"):
+        return action.type
+    asking = turn.last(action.type, (max(link.start - _ASKING_REACH, 0), link.end + _ASKING_REACH))
+    return "asked for" if asking >= 0 and not cues("not").ends_at(turn.folded, asking) else action.type

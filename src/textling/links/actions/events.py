@@ -1,0 +1,178 @@
+"""Puts a plan together across turns, and follows its corrections.
+
+"dinner friday?" gives a title and a day, "sure, 7 at 12 Baker Street" a time and a place, and "make it 8" replaces the
+time. A time that is turned down, lies in the past or is said in passing changes nothing.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from functools import cache
+
+from textling.links.actions.times import When, is_refused, nearest_half, read_shift, read_times
+from textling.links.actions.turn import Turn, cues, table
+from textling.links.patterns.cues import Cues, Span
+
+_TURNS_IN_MIND = 5
+"""A plan that nobody has spoken of for longer takes no more corrections."""
+_SHORT_TURN = 3
+_USUAL_HOUR = 14.5  # A bare 9 is in the morning, and a bare 8 in the evening.
+_VENUE = re.compile(r"(?:\bat|@) ((?:the )?[A-Z][a-z][\w'’&]{0,30}(?: (?:& )?[A-Z][\w'’&]{1,30}){0,3})")
+_ARTICLE = re.compile(r"(?:an?|the|our) ", re.IGNORECASE)
+
+_activities = cache(lambda: Cues(*table()["activities"].values()))
+
+
+@dataclass
+class Event:
+    """A plan as far as it has been made."""
+
+    age: int
+    """How many turns have followed the last that spoke of it."""
+    title: str | None = None
+    place: str | None = None
+    day: date | None = None
+    clock: time | None = None
+    length: timedelta | None = None
+    usual_hour: float | None = None
+    arranged: bool = False
+    """Whether someone spoke of meeting, or proposed its time."""
+    off: bool = False
+
+    @property
+    def is_worth_adding(self) -> bool:
+        """A day alone needs a title, and a time alone a title or an arrangement: "the shop shuts at 9" is no plan."""
+        if self.off or self.clock is None:
+            return not self.off and bool(self.day and self.title)
+        return bool(self.day or self.title or self.arranged)
+
+
+def find_events(turns: Iterable[Turn], now: datetime) -> list[Event]:
+    """The plans that stand at the end of a conversation."""
+    events: list[Event] = []
+    counting = False
+    for turn in turns:
+        current = events[-1] if events and events[-1].age - turn.age <= _TURNS_IN_MIND else None
+        if (event := _read_turn(turn, current, now, counting)) is not current and event:
+            events.append(event)
+        counting = turn.says("how_many")
+    return [event for event in events if event.is_worth_adding]
+
+
+def _read_turn(turn: Turn, event: Event | None, now: datetime, counting: bool) -> Event | None:
+    """Change the current event by a turn, or begin another. After "how many?" a number is no hour."""
+    if event and event.clock and (shift := read_shift(turn)):
+        _move(event, shift)
+        event.age = turn.age
+        return event
+    times = [when for when in read_times(turn, now) if not (when.bare and counting)]
+    refused = [when for when in times if is_refused(turn, when.span)]
+    offered = [when for when in times if when not in refused and _is_ahead(turn, when, now)]
+    title, hour = _activity(turn, times, offered)
+    is_another = event and event.title and title and title.casefold() != event.title.casefold()
+    if event is None or (is_another and any(when.day for when in offered) and not turn.says("instead")):
+        if not title and all(when.bare for when in offered):
+            return event
+        event = Event(turn.age)
+    if title and (not event.title or turn.says("instead")):
+        event.title, event.usual_hour, event.age = title, hour or event.usual_hour, turn.age
+    event.usual_hour = _hour_of_period(turn) or event.usual_hour
+    taken = [when for when in offered if _is_meant(turn, when, event, names_it=bool(title))]
+    for when in taken:
+        if not cues("or").ends_at(turn.folded, when.span[0]) or when is taken[0]:
+            _set_time(event, when)
+    if taken:
+        event.age, event.off = turn.age, False
+        event.arranged |= turn.says("meeting") or turn.says("proposal")
+    elif turn.says("called_off") or any(when.day in (None, event.day) for when in refused) or _says_no(turn):
+        event.off = True
+    _set_place(event, turn)
+    return event
+
+
+def _is_ahead(turn: Turn, when: When, now: datetime) -> bool:
+    """Whether a time could be a plan's: it is neither past nor a mere limit, as "until 6" is."""
+    if cues("limit").ends_at(turn.folded, when.span[0]):
+        return False
+    if when.day and when.day != now.date():
+        return when.day > now.date()
+    clause = turn.clause(when.span)
+    return turn.says("proposal", clause) or not turn.says("past", clause)
+
+
+def _is_meant(turn: Turn, when: When, event: Event, *, names_it: bool) -> bool:
+    """Whether a time is the event's. One that would replace another must be put forward, not said in passing."""
+    if not ((when.day and event.day) or (when.clock and event.clock)) or names_it or event.off:
+        return True
+    clause = turn.clause(when.span)
+    is_short = len(turn.folded[clause[0] : clause[1]].replace("\ufffc", " ").split()) <= _SHORT_TURN
+    return is_short or _is_question(turn, clause) or turn.says("proposal", clause) or turn.says("meeting", clause)
+
+
+def _is_question(turn: Turn, clause: Span) -> bool:
+    return turn.folded.startswith(("?", "؟"), clause[1])
+
+
+def _says_no(turn: Turn) -> bool:
+    """Whether a clause ends in a refusal: "I can't, sorry", but not "I can't find it"."""
+    return any(turn.clause(word)[1] == word[1] for word in turn.spans(cues("refusal")))
+
+
+def _activity(turn: Turn, times: list[When], offered: list[When]) -> tuple[str | None, float | None]:
+    """What a turn plans to do, as a title, and the hour at which that is usually done."""
+    for span in turn.spans(_activities()):
+        clause = turn.clause(span)
+        is_planned = (offered and not all(when.bare for when in offered)) or (
+            not times and (_is_question(turn, clause) or turn.says("proposal", clause))
+        )
+        is_past = turn.says("past", clause) and not turn.says("proposal", clause)
+        if (is_planned or (offered and _is_question(turn, clause))) and not is_past and not is_refused(turn, span):
+            word = turn.folded[span[0] : span[1]]
+            hours = (hour for hour in table()["activities"] if hour != "any" and _of_hour(hour).spans(word))
+            written = turn.text[span[0] : span[1]]
+            title = written[article.end() :] if (article := _ARTICLE.match(written)) else written
+            return title[0].upper() + title[1:], next(map(float, hours), None)
+    return None, None
+
+
+@cache
+def _of_hour(hour: str) -> Cues:
+    return Cues(table()["activities"][hour])
+
+
+def _hour_of_period(turn: Turn) -> float | None:
+    """The hour that "tonight" or "in the morning" points to, if a turn speaks of one part of the day."""
+    said = turn.with_links
+    hours = [hour for kind, hour in (("morning", 9), ("evening", 19)) if cues(kind).spans(said)]
+    return hours[0] if len(hours) == 1 and "afternoon" not in said and "good " not in said else None
+
+
+def _set_time(event: Event, when: When) -> None:
+    clock = when.clock
+    if clock and when.either_half:
+        near = event.clock.hour if event.clock else event.usual_hour or (_USUAL_HOUR if when.bare else None)
+        clock = clock if near is None else nearest_half(clock, near)
+    if clock and event.clock and clock.tzinfo is None and when.either_half:
+        clock = clock.replace(tzinfo=event.clock.tzinfo)
+    # A time within a span of days is not that long.
+    event.length = when.length or (None if clock and not event.clock else event.length)
+    event.day, event.clock = when.day or event.day, clock or event.clock
+
+
+def _move(event: Event, shift: timedelta) -> None:
+    assert event.clock
+    moved = datetime.combine(date(2000, 1, 2), event.clock) + shift
+    event.clock, event.off = moved.timetz(), False
+    if event.day and date.min < event.day < date.max - timedelta(days=50):
+        event.day += moved.date() - date(2000, 1, 2)
+
+
+def _set_place(event: Event, turn: Turn) -> None:
+    addresses = [link for link in turn.links if link.type == "address" and not link.warning]
+    wanted = [link.value for link in addresses if not is_refused(turn, (link.start, link.end))]
+    venue = _VENUE.search(turn.text) if event.age == turn.age or turn.says("proposal") else None
+    if venue and not is_refused(turn, venue.span(1)) and (not event.place or turn.says("proposal")):
+        wanted.insert(0, venue[1])
+    if wanted:
+        event.place, event.age = wanted[-1], turn.age

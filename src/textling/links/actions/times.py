@@ -1,0 +1,99 @@
+"""The days and times that a turn puts forward."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
+
+from textling.links.actions.turn import Turn, cues
+from textling.links.link import Link
+from textling.links.patterns.cues import Span, fold
+from textling.links.providers import event_bounds
+
+_HOURS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_BARE_HOUR = re.compile(
+    rf"(?<![\w#/:.-])(?:(?P<hour>[01]?\d|2[0-3])(?:[:.h]?(?P<minute>[0-5]\d))?|(?P<word>{'|'.join(_HOURS[1:])}))"
+    r"(?:-?ish| o'?clock)?(?![\w%/-]|[.,:]\d)"
+)
+_AMOUNT = r"(?:(?P<half>half an hour)|(?P<count>\d{1,3}|an?|one) ?(?P<unit>h(?:ou)?r|min(?:ute)?)s?)\b"
+_SHIFTS = (
+    re.compile(rf"\b{_AMOUNT} (?P<way>later|earlier|sooner)"),
+    re.compile(
+        rf"\b(?:push|move|bump|bring|shift)\w* (?:\w+ ){{0,2}}?(?:(?P<way>back|up|forward) (?:by )?|by ){_AMOUNT}"
+    ),
+)
+_TWENTY_FOUR_HOUR = re.compile(r"(?<![\d:.])(?:0\d|1[3-9]|2[0-3])(?:[:.h时時点]|\s?uh?u?r|\Z)")
+_REACH = 20
+
+
+class When(NamedTuple):
+    """A day, a time or both."""
+
+    span: Span
+    day: date | None
+    clock: time | None
+    """With a zone only if the text names another than the reader's."""
+    length: timedelta | None = None
+    either_half: bool = False
+    """Whether the text leaves open if the time is before or after noon."""
+    bare: bool = False
+    """Whether it is a mere number, which only a plan makes a time."""
+
+
+def read_times(turn: Turn, now: datetime) -> list[When]:
+    """A turn's dates and times in order, with the numbers that could be an hour."""
+    linked = [when for link in turn.links if link.type == "datetime" and (when := _of_link(link, now))]
+    return sorted([*linked, *_bare_hours(turn)], key=lambda when: when.span)
+
+
+def read_shift(turn: Turn) -> timedelta | None:
+    """How far "an hour later" or "move it up 30 minutes" moves a plan."""
+    shift = next(filter(None, (pattern.search(turn.with_links) for pattern in _SHIFTS)), None)
+    if shift is None:
+        return None
+    count = int(shift["count"]) if (shift["count"] or "").isdecimal() else 1
+    minutes = 30 if shift["half"] else count * (60 if shift["unit"].startswith("h") else 1)
+    return timedelta(minutes=minutes if shift["way"] in ("later", "back", None) else -minutes)
+
+
+def is_refused(turn: Turn, span: Span) -> bool:
+    """Whether a time is turned down: "not Friday", "can't do Friday", "Friday is no good"."""
+    start, end = turn.clause(span)
+    refusal, proposal = (turn.last(kind, (start, span[0])) for kind in ("refusal", "proposal"))
+    if refusal > proposal or cues("not").ends_at(turn.folded, span[0]):
+        return True
+    return proposal < 0 and turn.says("refusal", (span[1], min(span[1] + _REACH, end)))
+
+
+def nearest_half(clock: time, hour: float) -> time:
+    """Of 7:00 and 19:00, the nearer to an hour."""
+    readings = (clock.replace(hour=clock.hour % 12 + half) for half in (12, 0))
+    return min(readings, key=lambda reading: min(gap := abs(reading.hour + reading.minute / 60 - hour), 24 - gap))
+
+
+def _of_link(link: Link, now: datetime) -> When | None:
+    try:
+        start, end = event_bounds(link.value, link.until, now)
+    except (ValueError, OverflowError):  # The calendar ends with the year 9999.
+        return None
+    span, length = (link.start, link.end), end - start if link.until else None
+    if not isinstance(start, datetime):
+        return When(span, start, None, length)
+    is_local = start.utcoffset() == start.replace(tzinfo=now.tzinfo).utcoffset()
+    written = fold(link.text)
+    is_plain = cues("half_of_day").within(written, 0, len(written)) or _TWENTY_FOUR_HOUR.search(written)
+    day = None if link.value[2] == ":" else start.date()
+    return When(span, day, start.time() if is_local else start.timetz(), length, not is_plain and not link.until)
+
+
+def _bare_hours(turn: Turn) -> Iterator[When]:
+    folded = turn.folded
+    for match in _BARE_HOUR.finditer(folded):
+        start, end = turn.clause(match.span())
+        opens = match.start() - start <= 1 or cues("before_hour").ends_at(folded, match.start())
+        rest = folded[match.end() : min(end, match.end() + _REACH)]
+        if opens and (not any(map(str.isalnum, rest)) or cues("after_hour").starts_at(folded, match.end())):
+            hour = _HOURS.index(match["word"]) + 1 if match["word"] else int(match["hour"])
+            either_half = 1 <= hour <= 12 and not match[0].startswith("0")
+            if hour:
+                yield When(match.span(), None, time(hour, int(match["minute"] or 0)), None, either_half, bare=True)

@@ -1,0 +1,46 @@
+"""A turn with its links, and the words that tell what its writer wants."""
+
+import re
+from functools import cache
+
+from textling.links.link import Link
+from textling.links.overlaps import blank_out
+from textling.links.patterns.cues import Cues, Message, Span, first_after, fold, last_before, read_table
+
+_CLAUSE_END = re.compile(r"[.!?,;\n。！？，、؟]+|\bbut\b| - ")
+
+table = cache(lambda: read_table("actions"))
+
+
+@cache
+def cues(kind: str) -> Cues:
+    """A word list of `data/actions.toml`."""
+    return Cues(table()[kind])
+
+
+class Turn(Message):
+    """A turn. Its links are blanked out of its text, so that no word of a URL or an address is a cue."""
+
+    def __init__(self, text: str, links: list[Link], age: int, mine: bool) -> None:
+        super().__init__(blank_out(text, links))
+        self.links, self.mine, self.with_links = links, mine, fold(text)
+        self.folded = cues("no_refusal").blank(self.folded)
+        self.age = age
+        """How many turns have followed it."""
+        self._ends = [end.span() for end in _CLAUSE_END.finditer(self.folded)]
+
+    def clause(self, span: Span) -> Span:
+        """The clause around a span."""
+        before, after = last_before(self._ends, span[0]), first_after(self._ends, span[1])
+        return before[1] if before else 0, after[0] if after else len(self.text)
+
+    def says(self, kind: str, region: Span | None = None) -> bool:
+        """Whether a word of a list stands in the turn, or starts in a region of it."""
+        start, end = region or (0, len(self.text))
+        word = first_after(self.spans(cues(kind)), start)
+        return word is not None and word[0] < end
+
+    def last(self, kind: str, region: Span) -> int:
+        """Where the last word of a list starts in a region; -1 if none does."""
+        word = last_before(self.spans(cues(kind)), region[1])
+        return word[0] if word and word[0] >= region[0] else -1

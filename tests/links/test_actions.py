@@ -1,0 +1,160 @@
+from datetime import UTC, datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import icalendar
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from textling import Link, Linkifier, TextlingError
+from textling.links.actions import Turn, choose_actions
+from textling.links.providers import Providers
+
+NOW = datetime(2025, 6, 9, 10)
+LINKIFIER = Linkifier(locale="en-US")
+
+
+def wrong_first_actions(name):
+    """The conversations of a file whose first action is not the one that it gives, and how many it has."""
+    lines = (Path(__file__).parent / "data" / name).read_text(encoding="utf-8").splitlines()
+    cases = [line.split(" => ") for line in lines if line and not line.startswith("#")]
+    wrong = []
+    for conversation, expected in cases:
+        locale, written = conversation.split(" ", 1)
+        turns = [
+            tuple(turn.split(": ", 1)) if turn.startswith(("me:", "them:")) else turn for turn in written.split(" / ")
+        ]
+        found = ["none", "", ""]
+        for action in LINKIFIER.actions(turns, 1, locale=locale, now=NOW):
+            found = [f"{action.type} {action.value[:16] if action.ics else action.value}", action.title, action.place]
+        if any(part and part != got for part, got in zip(expected.split("; "), found, strict=False)):
+            wrong.append((written, expected, found))
+    return wrong, len(cases)
+
+
+@pytest.mark.parametrize("name", ["conversations.txt"])
+def test_the_first_action_is_right(name):
+    wrong, count = wrong_first_actions(name)
+    assert len(wrong) <= 0.04 * count, wrong
+
+
+DINNER = ["dinner friday?", "sure, 7 at 12 Baker Street", "make it 8"]
+
+
+def read_ics(action):
+    (entry,) = icalendar.Calendar.from_ical(action.ics).walk("VEVENT")
+    return entry.decoded("dtstart"), entry.decoded("dtend"), entry.get("summary"), entry.get("location")
+
+
+def test_an_event_is_put_together_and_its_url_holds_only_the_times():
+    event, place = LINKIFIER.actions(DINNER, now=NOW)
+    assert read_ics(event) == (datetime(2025, 6, 13, 20), datetime(2025, 6, 13, 21), "Dinner", "12 Baker Street")
+    assert event.uri.endswith("?action=TEMPLATE&dates=20250613T200000/20250613T210000")
+    assert (place.type, place.title) == ("map", "Map 12 Baker Street")
+
+
+def test_a_template_may_ask_for_title_and_place():
+    linkifier = Linkifier(providers={"datetime": "https://calendar.example/?t={title}&p={place}&s={start}"})
+    (event,) = linkifier.actions("dinner friday 7pm at Salt & Straw", now=NOW)
+    assert event.uri == "https://calendar.example/?t=Dinner&p=Salt%20%26%20Straw&s=20250613T190000"
+    assert linkifier.find("dinner friday 7pm", now=NOW)[0].uri == "https://calendar.example/?t=&p=&s=20250613T190000"
+
+
+def test_a_moved_event_keeps_its_length():
+    first = Link(6, 18, "friday 3-5pm", "datetime", 1.0, "2025-06-13T15:00:00", until="2025-06-13T17:00:00")
+    second = Link(10, 18, "saturday", "datetime", 1.0, "2025-06-14")
+    turns = [
+        Turn("party friday 3-5pm", [first], 2, False),
+        Turn("can we do saturday?", [second], 1, False),
+        Turn("ok, and an hour later", [], 0, False),
+    ]
+    (event,) = choose_actions(turns, Providers({}, ()), NOW, 3, True)
+    assert (event.value, event.until) == ("2025-06-14T16:00:00", "2025-06-14T18:00:00")
+
+
+def test_a_time_is_local_on_its_own_day():
+    now = datetime(2025, 10, 23, 10, tzinfo=ZoneInfo("Europe/London"))  # The clocks go back on the 26th.
+    (event,) = LINKIFIER.actions(["dinner on monday?", "yes, 7pm"], now=now)
+    assert read_ics(event)[0] == datetime(2025, 10, 27, 19, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("message", "actions"),
+    [
+        ("415-555-0142 is my cell", [("call", "tel:+14155550142"), ("text", "sms:+14155550142")]),
+        ("don't call, text me on 415-555-0142", [("text", "sms:+14155550142"), ("call", "tel:+14155550142")]),
+        ("call +44 20 7946 0958", [("call", "tel:+442079460958")]),
+        ("call 212-736-3100 x12", [("call", "tel:+12127363100;ext=12")]),
+        ("your code is 482913", [("copy", None)]),
+        ("lunch today at 8am", []),
+        ("it is $40 at https://bank.example@other.example", []),
+    ],
+)
+def test_what_a_tap_does(message, actions):
+    assert [(action.type, action.uri) for action in LINKIFIER.actions(message, now=NOW)] == actions
+
+
+def test_options():
+    turns = [("Ana", "see example.com"), ("Bo", "lunch tomorrow? mail bo@example.com")]
+    kinds = lambda **options: [action.type for action in LINKIFIER.actions(turns, now=NOW, **options)]  # noqa: E731
+    assert kinds() == ["calendar", "email", "open"]
+    assert kinds(me="bo") == ["calendar", "open"]
+    assert kinds(k=1) == ["calendar"]
+    assert kinds(types="url") == ["open"]
+    assert Linkifier(providers={"phone": None}).actions("call me on 415-555-0142") == []
+
+
+def test_a_long_host_keeps_the_end_that_says_whose_it_is():
+    (action,) = LINKIFIER.actions(f"https://bank.example.{'a' * 50}.other.example/login")
+    assert action.title.startswith("Open …") and action.title.endswith(".other.example")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"), [((7,), "list of turns"), ((["hi"], 0), "at least 1"), ((["x" * 600_000] * 2,), "limit")]
+)
+def test_bad_input_is_refused(arguments, message):
+    with pytest.raises(TextlingError, match=message):
+        LINKIFIER.actions(*arguments)
+
+
+PIECES = [
+    *(
+        "dinner",
+        "friday",
+        "at 7",
+        "make it 8",
+        "?",
+        ",",
+        "not",
+        "an hour later",
+        "999 hours earlier",
+        "3-5pm",
+        "5pm EST",
+    ),
+    *(
+        "July 3-5",
+        "31 Dec 9999",
+        "12 Baker Street",
+        "at Bo's",
+        "\r\nEND:VEVENT",
+        "\ud83d",
+        "\x1b",
+        "cancelled",
+        "٨",
+        "İ",
+    ),
+]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(
+    st.lists(st.lists(st.sampled_from(PIECES), max_size=4).map(" ".join), max_size=4),
+    st.sampled_from([NOW, NOW.replace(tzinfo=ZoneInfo("Pacific/Apia")), datetime.min, datetime.max]),
+)
+def test_any_conversation_gives_sound_actions(turns, now):
+    for action in LINKIFIER.actions(turns, now=now):
+        assert action.title.isprintable()
+        if action.type == "calendar":
+            start, end, _, place = read_ics(action)
+            assert start < end and place == action.place
