@@ -33,10 +33,10 @@ def wrong_first_actions(name):
     return wrong, len(cases)
 
 
-@pytest.mark.parametrize("name", ["conversations.txt"])
-def test_the_first_action_is_right(name):
+@pytest.mark.parametrize(("name", "floor"), [("conversations.txt", 0.96), ("harder_conversations.txt", 0.9)])
+def test_the_first_action_is_right(name, floor):
     wrong, count = wrong_first_actions(name)
-    assert len(wrong) <= 0.04 * count, wrong
+    assert count - len(wrong) >= floor * count, wrong
 
 
 DINNER = ["dinner friday?", "sure, 7 at 12 Baker Street", "make it 8"]

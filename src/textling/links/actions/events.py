@@ -6,6 +6,7 @@ time. A time that is turned down, lies in the past or is said in passing changes
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cache
@@ -40,12 +41,11 @@ class Event:
     """Whether someone spoke of meeting, or proposed its time."""
     off: bool = False
 
-    @property
-    def is_worth_adding(self) -> bool:
-        """A day alone needs a title, and a time alone a title or an arrangement: "the shop shuts at 9" is no plan."""
-        if self.off or self.clock is None:
-            return not self.off and bool(self.day and self.title)
-        return bool(self.day or self.title or self.arranged)
+    def is_worth_adding(self, today: date) -> bool:
+        """A day alone needs a title and to lie ahead. A time alone needs a title or an arrangement."""
+        if self.clock is None:
+            return bool(not self.off and self.title and self.day and self.day > today)
+        return bool(not self.off and (self.day or self.title or self.arranged))
 
 
 def find_events(turns: Iterable[Turn], now: datetime) -> list[Event]:
@@ -57,12 +57,12 @@ def find_events(turns: Iterable[Turn], now: datetime) -> list[Event]:
         if (event := _read_turn(turn, current, now, counting)) is not current and event:
             events.append(event)
         counting = turn.says("how_many")
-    return [event for event in events if event.is_worth_adding]
+    return [event for event in events if event.is_worth_adding(now.date())]
 
 
 def _read_turn(turn: Turn, event: Event | None, now: datetime, counting: bool) -> Event | None:
     """Change the current event by a turn, or begin another. After "how many?" a number is no hour."""
-    if event and event.clock and (shift := read_shift(turn)):
+    if event and (shift := read_shift(turn)):
         _move(event, shift)
         event.age = turn.age
         return event
@@ -102,12 +102,19 @@ def _is_ahead(turn: Turn, when: When, now: datetime) -> bool:
 
 
 def _is_meant(turn: Turn, when: When, event: Event, *, names_it: bool) -> bool:
-    """Whether a time is the event's. One that would replace another must be put forward, not said in passing."""
-    if not ((when.day and event.day) or (when.clock and event.clock)) or names_it or event.off:
+    """Whether a time is the event's. A day, or a time in place of another, must not be said in passing."""
+    gives_the_time = when.clock and not event.clock and not (when.day and event.day)
+    if gives_the_time or names_it or event.off or not (event.title or event.day or event.clock):
         return True
     clause = turn.clause(when.span)
     is_short = len(turn.folded[clause[0] : clause[1]].replace("\ufffc", " ").split()) <= _SHORT_TURN
-    return is_short or _is_question(turn, clause) or turn.says("proposal", clause) or turn.says("meeting", clause)
+    is_aside = turn.says("aside", clause)
+    return (
+        (is_short and not is_aside)
+        or _is_question(turn, clause)
+        or turn.says("proposal", clause)
+        or turn.says("meeting", clause)
+    )
 
 
 def _is_question(turn: Turn, clause: Span) -> bool:
@@ -115,19 +122,22 @@ def _is_question(turn: Turn, clause: Span) -> bool:
 
 
 def _says_no(turn: Turn) -> bool:
-    """Whether a clause ends in a refusal: "I can't, sorry", but not "I can't find it"."""
-    return any(turn.clause(word)[1] == word[1] for word in turn.spans(cues("refusal")))
+    """Whether a clause is the writer's refusal: "I can't, sorry", but neither "I can't find it" nor "Sam can't"."""
+    for word in turn.spans(cues("refusal")):
+        start, end = turn.clause(word)
+        if end - word[1] <= 1 and (word[0] - start <= 1 or cues("writer").ends_at(turn.folded, word[0])):
+            return True
+    return False
 
 
 def _activity(turn: Turn, times: list[When], offered: list[When]) -> tuple[str | None, float | None]:
     """What a turn plans to do, as a title, and the hour at which that is usually done."""
     for span in turn.spans(_activities()):
         clause = turn.clause(span)
-        is_planned = (offered and not all(when.bare for when in offered)) or (
-            not times and (_is_question(turn, clause) or turn.says("proposal", clause))
-        )
-        is_past = turn.says("past", clause) and not turn.says("proposal", clause)
-        if (is_planned or (offered and _is_question(turn, clause))) and not is_past and not is_refused(turn, span):
+        is_proposed = turn.says("proposal", clause)
+        is_asked = (is_proposed or _is_question(turn, clause)) and (offered or not times)
+        is_past = turn.says("past", clause) and not is_proposed
+        if (is_asked or not all(when.bare for when in offered)) and not is_past and not is_refused(turn, span):
             word = turn.folded[span[0] : span[1]]
             hours = (hour for hour in table()["activities"] if hour != "any" and _of_hour(hour).spans(word))
             written = turn.text[span[0] : span[1]]
@@ -143,9 +153,9 @@ def _of_hour(hour: str) -> Cues:
 
 def _hour_of_period(turn: Turn) -> float | None:
     """The hour that "tonight" or "in the morning" points to, if a turn speaks of one part of the day."""
-    said = turn.with_links
+    said = cues("idioms").blank(turn.with_links)
     hours = [hour for kind, hour in (("morning", 9), ("evening", 19)) if cues(kind).spans(said)]
-    return hours[0] if len(hours) == 1 and "afternoon" not in said and "good " not in said else None
+    return hours[0] if len(hours) == 1 and "afternoon" not in said else None
 
 
 def _set_time(event: Event, when: When) -> None:
@@ -161,11 +171,11 @@ def _set_time(event: Event, when: When) -> None:
 
 
 def _move(event: Event, shift: timedelta) -> None:
-    assert event.clock
-    moved = datetime.combine(date(2000, 1, 2), event.clock) + shift
-    event.clock, event.off = moved.timetz(), False
-    if event.day and date.min < event.day < date.max - timedelta(days=50):
-        event.day += moved.date() - date(2000, 1, 2)
+    some_day = date(2000, 1, 1)
+    moved = datetime.combine(some_day, event.clock or time(12)) + shift
+    event.clock, event.off = event.clock and moved.timetz(), False
+    with suppress(OverflowError):  # The calendar ends with the year 9999.
+        event.day = event.day and event.day + (moved.date() - some_day)
 
 
 def _set_place(event: Event, turn: Turn) -> None:

@@ -22,6 +22,7 @@ _SHIFTS = (
         rf"\b(?:push|move|bump|bring|shift)\w* (?:\w+ ){{0,2}}?(?:(?P<way>back|up|forward) (?:by )?|by ){_AMOUNT}"
     ),
 )
+_NEXT_WEEK = re.compile(r"\b(?:the week after(?! next)|the following week|a week later|back a week)\b")
 _TWENTY_FOUR_HOUR = re.compile(r"(?<![\d:.])(?:0\d|1[3-9]|2[0-3])(?:[:.h时時点]|\s?uh?u?r|\Z)")
 _REACH = 20
 
@@ -48,6 +49,10 @@ def read_times(turn: Turn, now: datetime) -> list[When]:
 
 def read_shift(turn: Turn) -> timedelta | None:
     """How far "an hour later" or "move it up 30 minutes" moves a plan."""
+    if _NEXT_WEEK.search(turn.with_links) and not any(
+        link.type == "datetime" and "week" not in link.text for link in turn.links
+    ):
+        return timedelta(weeks=1)
     shift = next(filter(None, (pattern.search(turn.with_links) for pattern in _SHIFTS)), None)
     if shift is None:
         return None
@@ -60,7 +65,11 @@ def is_refused(turn: Turn, span: Span) -> bool:
     """Whether a time is turned down: "not Friday", "can't do Friday", "Friday is no good"."""
     start, end = turn.clause(span)
     refusal, proposal = (turn.last(kind, (start, span[0])) for kind in ("refusal", "proposal"))
-    if refusal > proposal or cues("not").ends_at(turn.folded, span[0]):
+    if (
+        refusal > proposal
+        or (proposal < 0 and turn.says("called_off", (start, end)))
+        or cues("not").ends_at(turn.folded, span[0])
+    ):
         return True
     return proposal < 0 and turn.says("refusal", (span[1], min(span[1] + _REACH, end)))
 
@@ -81,6 +90,8 @@ def _of_link(link: Link, now: datetime) -> When | None:
         return When(span, start, None, length)
     is_local = start.utcoffset() == start.replace(tzinfo=now.tzinfo).utcoffset()
     written = fold(link.text)
+    if cues("countdown").within(written, 0, len(written)):
+        return None
     is_plain = cues("half_of_day").within(written, 0, len(written)) or _TWENTY_FOUR_HOUR.search(written)
     day = None if link.value[2] == ":" else start.date()
     return When(span, day, start.time() if is_local else start.timetz(), length, not is_plain and not link.until)

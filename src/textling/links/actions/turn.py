@@ -24,7 +24,7 @@ class Turn(Message):
     def __init__(self, text: str, links: list[Link], age: int, mine: bool) -> None:
         super().__init__(blank_out(text, links))
         self.links, self.mine, self.with_links = links, mine, fold(text)
-        self.folded = cues("no_refusal").blank(self.folded)
+        self.folded = cues("idioms").blank(self.folded)
         self.age = age
         """How many turns have followed it."""
         self._ends = [end.span() for end in _CLAUSE_END.finditer(self.folded)]
