@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from textling.links.dates import find_dates
 from textling.links.link import Context
+from textling.links.providers import event_bounds
 
 MONDAY = datetime(2025, 6, 9, 10, 0)
 
@@ -93,6 +94,11 @@ def test_expression(written, value):
         "as Hebrews 11:16 puts it",
         "we've been members since 2013",
         "Halloween is such a scam",
+        "she could already read at 4",
+        "sun is out",
+        "$SUN is up again",
+        "it was 6.50 for a sandwich",
+        "the flight took 2h30",
     ],
 )
 def test_no_link(text):
@@ -119,6 +125,15 @@ def test_no_link(text):
         ("I can do Saturday 10", "2025-06-14T10:00:00"),
         ("physio w/ Mr Adeyemi 8/19 rm 6", "2025-08-19"),
         ("breakfast at 7", "07:00:00"),
+        ("school run at 8", "08:00:00"),
+        ("school run at 3", "15:00:00"),
+        ("7.30 works for me", "19:30:00"),
+        ("leave by 730", "19:30:00"),
+        ("at 530 after work", "17:30:00"),
+        ("dinner's at 20h30", "20:30:00"),
+        ("lunch at 1 on Thursday", "2025-06-12T13:00:00"),
+        ("does 4 on Wednesday work", "2025-06-11T16:00:00"),
+        ("handover Friday 1500", "2025-06-13T15:00:00"),
         ("dinner tomorrow at 9", "2025-06-10T21:00:00"),
         ("are you free sat?", "2025-06-14"),
         ("rent is due 1/2", "2026-01-02"),
@@ -136,8 +151,68 @@ def test_times_in_a_row_are_each_a_link():
     assert [text for text, _ in found("free slots 9:15 11:00 3:45")] == ["9:15", "11:00", "3:45"]
 
 
-def test_a_range_across_months_is_two_dates():
-    assert found("away 28 June - 3 July") == [("28 June", "2025-06-28"), ("3 July", "2025-07-03")]
+@pytest.mark.parametrize(
+    ("written", "value", "until"),
+    [
+        ("3-5pm", "15:00:00", "17:00:00"),
+        ("11:30-1pm", "11:30:00", "13:00:00"),
+        ("5-5:30pm", "17:00:00", "17:30:00"),
+        ("10pm to 2", "22:00:00", "02:00:00"),
+        ("22:00-06:00", "22:00:00", "06:00:00"),
+        ("9am - half past 4", "09:00:00", "16:30:00"),
+        ("18.00 - 19.15", "18:00:00", "19:15:00"),
+        ("between 2:30 and 4:15pm", "14:30:00", "16:15:00"),
+        ("2-4pm EST", "14:00:00-05:00", "16:00:00-05:00"),
+        ("Fri 9-5", "2025-06-13T09:00:00", "2025-06-13T17:00:00"),
+        ("tomorrow from 8 till midnight", "2025-06-10T20:00:00", "2025-06-11T00:00:00"),
+        ("July 3-5", "2025-07-03", "2025-07-05"),
+        ("June 5-12", "2025-06-05", "2025-06-12"),
+        ("28-3 July", "2025-06-28", "2025-07-03"),
+        ("June 28-3", "2025-06-28", "2025-07-03"),
+        ("28 June - 3 July", "2025-06-28", "2025-07-03"),
+        ("Dec 28 to Jan 3 2027", "2026-12-28", "2027-01-03"),
+        ("August 3rd to the 5th", "2025-08-03", "2025-08-05"),
+        ("the 3rd to the 5th of August", "2025-08-03", "2025-08-05"),
+        ("7/30-8/2", "2025-07-30", "2025-08-02"),
+        ("Friday to Monday", "2025-06-13", "2025-06-16"),
+        ("tomorrow until next Tuesday", "2025-06-10", "2025-06-17"),
+        ("Friday 6pm to Sunday at noon", "2025-06-13T18:00:00", "2025-06-15T12:00:00"),
+        ("July 3-5 at 7pm", "2025-07-03T19:00:00", "2025-07-05"),
+    ],
+)
+def test_a_range_keeps_its_end(written, value, until):
+    (link,) = find_dates(f"how about {written}?", Context("en", "US", MONDAY))
+    assert (link.text, link.value, link.until) == (written, value, until)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("pushed from 2pm to 4:30pm", [("14:00:00", None), ("16:30:00", None)]),
+        ("standup moved from 10 to 11", [("10:00:00", None), ("11:00:00", None)]),
+        ("it was moved from Friday to Wednesday", [("2025-06-13", None), ("2025-06-11", None)]),
+        ("we moved it to 3 to 5pm", [("15:00:00", "17:00:00")]),
+        ("changed from 1-2pm to 4-5pm", [("13:00:00", "14:00:00"), ("16:00:00", "17:00:00")]),
+        ("move it, I'm free 2pm to 4pm", [("14:00:00", "16:00:00")]),
+        ("Tuesday and Thursday", [("2025-06-10", None), ("2025-06-12", None)]),
+        ("between Tuesday and Thursday", [("2025-06-10", "2025-06-12")]),
+        ("tomorrow - yesterday was bad", [("2025-06-10", None), ("2025-06-08", None)]),
+    ],
+)
+def test_a_change_of_plan_or_a_list_is_no_range(text, expected):
+    assert [(link.value, link.until) for link in find_dates(text, Context("en", "US", MONDAY))] == expected
+
+
+def test_endless_date_words_are_not_read_but_the_text_around_them_is():
+    assert [text for text, _ in found(f"see you tomorrow! {'1 may ' * 5000}! or on June 20")] == ["tomorrow", "June 20"]
+
+
+def test_dates_are_thinned_out_only_where_thousands_crowd_together():
+    assert len(found("3pm\n" * 3000)) == 3000
+    assert len(found("6/14/25, 9:15 PM - Ana: see you there, bring the tickets\n" * 5000)) == 5000
+    crowded = found("3pm\n" * 20_000 + "That was the list. " * 5 + "See you tomorrow")
+    assert len(crowded) < 10_000
+    assert crowded[-1][0] == "tomorrow"
 
 
 @pytest.mark.parametrize("gap", [" ", ",", "/"])
@@ -147,7 +222,7 @@ def test_a_long_row_of_numbers_holds_no_date_but_may_have_one_at_each_end(gap):
 
 
 def test_a_listed_day_follows_the_date_before_it():
-    assert [value for _, value in found("from August 3rd to the 5th")] == ["2025-08-03", "2025-08-05"]
+    assert [value for _, value in found("August 3rd or the 5th")] == ["2025-08-03", "2025-08-05"]
 
 
 @pytest.mark.parametrize(("region", "value"), [("US", "2026-03-04"), ("GB", "2026-04-03")])
@@ -174,7 +249,8 @@ def test_the_ends_of_the_calendar_give_no_link():
 PIECES = (
     "0|1|5|12|24|31|60|2025|1230|20250230|٣|²|:|.|/|-|,|(|)|+| | | | |\n|İ|\x00|\ud800|at|in|of|the|to|past|half|"
     "may|friday|day|hours|ago|and a half|pm|noon|tonight|EST|UTC|easter|3rd|first|month|weekend|end of|between|and|"
-    "last|next|um|Uhr|halb|h|à|de la tarde|y media|点|半|月|日|年|後|分|下|周三|令和"
+    "last|next|um|Uhr|halb|h|à|de la tarde|y media|点|半|月|日|年|後|分|下|周三|令和|"
+    "moved|from|till|завтра|в|до|часа|الساعة|و|ً|बजे|कल|시|내일|부터|giờ|saat|jam|za|\u0301"
 )
 
 
@@ -182,12 +258,13 @@ PIECES = (
 @given(
     st.lists(st.sampled_from(PIECES.split("|")), max_size=14),
     st.sampled_from(["", " "]),
-    st.sampled_from(["en", "de", "es", "fr", "ja", "zh", "xx"]),
+    st.sampled_from(["en", "de", "es", "fr", "ja", "zh", "pl", "tr", "id", "vi", "xx"]),
 )
 def test_any_text_gives_ordered_exact_links_with_iso_values(pieces, gap, language):
     text, end = gap.join(pieces), 0
     for link in find_dates(text, Context(language, None, MONDAY)):
         assert end <= link.start < link.end
         assert text[link.start : link.end] == link.text
-        assert datetime.fromisoformat(f"2000-01-01T{link.value}" if link.value[2] == ":" else link.value)
+        start, stop = event_bounds(link.value, link.until, MONDAY)
+        assert start < stop
         end = link.end

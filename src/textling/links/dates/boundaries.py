@@ -4,14 +4,14 @@ import itertools
 import re
 from collections.abc import Iterable
 
-from textling.links.dates.lexicon import Token
+from textling.links.dates.lexicon import HANGUL, Token
 from textling.links.dates.matching import Part
 from textling.links.dates.message import LETTER, UNSPACED
 
 # Digits that run on are a price, a version, an address or a reference number.
 NUMBER_BEFORE = re.compile(r"(?<=\d[.:/])|(?<=[$€£¥₹+*=])|(?<=[$€£¥₹] )|(?<=\d,)\d{2,3}(?![\d:/])")
 NUMBER_AFTER = re.compile(r"[.:/]\d|,\d{2,3}(?![\d:/])| ?[%％°]| ?[$€£¥₹](?! ?\d)|\*\d")
-GLUED_BEFORE = re.compile(rf"(?<=[{LETTER}\d_#])|(?<=@)\D|(?<=\d-)\d")
+GLUED_BEFORE = re.compile(rf"(?<=[{LETTER}\d_#$])|(?<=@)\D|(?<=\d-)\d")
 GLUED_AFTER = re.compile(rf"[{LETTER}\d_]|(?<=\d)-\d|@[a-z]")
 GREETED_TAGS = frozenset({"holiday", "weekday", "ordinal"})
 LONE_DAY_RULES = frozenset({"day", "numbered day", "ordinal", "bare day", "day after a weekday"})
@@ -43,6 +43,8 @@ def stands_clear(part: Part, tokens: list[Token], lower: str) -> bool:
         return False
     if lower[end - 1].isdecimal() and NUMBER_AFTER.match(lower, end):
         return False
+    if part.rule.name == "to a day" and "at" in tokens[part.first].tags and "hour" in last.tags:  # "June 3 until 5"
+        return False
     if part.stop == len(tokens):
         return True
     following = tokens[part.stop].tags
@@ -50,20 +52,29 @@ def stands_clear(part: Part, tokens: list[Token], lower: str) -> bool:
         return False
     # In "28 May - 3 June" the 3 begins a date of its own.
     dashed_hour = part.rule.name == "bare hour" and part.first and "dash" in tokens[part.first - 1].tags
-    if (dashed_hour or part.rule.slot == "until_day") and "month" in following:
+    if (dashed_hour or part.rule.slot in ("until", "until_day")) and _month_is_at(part.stop, tokens):
         return False
     if not (part.rule.doubtful or part.rule.slot == "until"):
         return True
     if "count" in last.tags:
         if "dash" in following and tokens[part.stop].start == end and part.stop + 1 < len(tokens):  # "at 24-hour shops"
             following = tokens[part.stop + 1].tags
-        return "measure" not in following and ("unit" not in following or part.rule.name == "colon")
+        counts = "unit" in following and "daypart" not in following and part.rule.name != "colon"
+        return not counts and "measure" not in following and "counter" not in following
     return not ("unit" in last.tags and "measure" in following and part.rule.slot == "clock")
 
 
-def starts_glued(lower: str, start: int) -> bool:
-    """Whether a span would start inside a word, a handle, a hashtag or a code."""
-    return lower[start] < UNSPACED and GLUED_BEFORE.match(lower, start) is not None
+def _month_is_at(index: int, tokens: list[Token]) -> bool:
+    return any("month" in token.tags for token in tokens[index : index + 1 + ("of" in tokens[index].tags)])
+
+
+def starts_glued(lower: str, head: Token) -> bool:
+    """Whether a span would start inside a word, a handle, a hashtag, a ticker symbol or a code."""
+    start = head.start
+    if lower[start] < UNSPACED:
+        return GLUED_BEFORE.match(lower, start) is not None
+    # Korean numerals are common syllables: 한 is "one", but not in 중요한 시기.
+    return "count" in head.tags and start > 0 and HANGUL.fullmatch(lower, start - 1, start + 1) is not None
 
 
 def ends_glued(lower: str, end: int) -> bool:

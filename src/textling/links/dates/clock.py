@@ -1,48 +1,68 @@
-"""Which time of day an expression means, and its ISO 8601 value."""
+"""Which time of day an expression means."""
 
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
-from textling.links.dates.days import Setting, day_of
-from textling.links.dates.lexicon import for_region
+from textling.links.dates.days import Setting
+from textling.links.dates.lexicon import DAYTIME, EVENING, for_region
 from textling.links.dates.matching import Fields
 
 CLOCK_FIELDS = frozenset({"hour", "hhmm", "noon", "day_end"})
 DAY_FIELDS = frozenset({"day", "left", "holiday", "nth", "days", "weekday", "weekend"})
 SMALL_HOURS = 5  # up to this hour, "at night" means after midnight
+EARLIEST_DAYTIME = 7
 MAX_ZONE_HOURS = 14
+DAY, HALF_DAY = timedelta(days=1), timedelta(hours=12)
 
 
-def moment(fields: Fields, setting: Setting) -> tuple[str, date | None] | None:
-    """An expression's ISO 8601 value and the day that it names; None if there is no such moment."""
-    try:
-        return _moment(fields, setting)
-    except (ValueError, OverflowError):
-        return None
+def from_now(fields: Fields, now: datetime) -> datetime:
+    """The moment that a distance of hours, minutes or seconds leads to."""
+    if not (CLOCK_FIELDS.isdisjoint(fields) and DAY_FIELDS.isdisjoint(fields)) or "shift_months" in fields:
+        raise ValueError("a distance from now names no day or time")
+    distance: timedelta = fields["sign"] * timedelta(fields.get("shift_days", 0), fields["shift_seconds"])
+    # Counted in UTC, so that an hour stays an hour when the clocks change.
+    return (now.astimezone(UTC) + distance).astimezone(now.tzinfo) if now.tzinfo else now + distance
 
 
-def _moment(fields: Fields, setting: Setting) -> tuple[str, date | None] | None:
+def time_on(day: date | None, fields: Fields, setting: Setting) -> datetime:
+    """The time that the fields name, on a day or else today."""
     now = setting.context.now
-    has_clock = not CLOCK_FIELDS.isdisjoint(fields)
-    if "shift_seconds" in fields:
-        if has_clock or not DAY_FIELDS.isdisjoint(fields) or "shift_months" in fields:
-            return None
-        distance = fields["sign"] * timedelta(fields.get("shift_days", 0), fields["shift_seconds"])
-        # Counted in UTC, so that an hour stays an hour when the clocks change.
-        then = (now.astimezone(UTC) + distance).astimezone(now.tzinfo) if now.tzinfo else now + distance
-        return then.isoformat(timespec="seconds"), None
-    day = day_of(fields, setting)
-    if not has_clock:
-        return (day.isoformat(), day) if day else None
-    if day is None and "day_end" in fields:
-        day = now.date()
     zone = _zone(fields, setting)
     written = datetime.combine(day or now.date(), time(), zone or now.tzinfo) + _since_midnight(fields, setting, day)
-    if day is None:
-        offset = written.utcoffset()
-        return written.time().replace(tzinfo=None if offset is None else timezone(offset)).isoformat(), None
     if day == now.date() and written.replace(tzinfo=None) < now.replace(tzinfo=None) and _is_bare_weekday(fields):
         written += timedelta(0 if setting.points_back() else 7)
-    return written.isoformat(), day
+    return written
+
+
+def end_after(start: datetime, fields: Fields) -> datetime:
+    """The first time after `start` that fits the far end of a range: the 5 of "9 to 5" is 17:00."""
+    hour, minutes = _last_hour(fields)
+    is_exact = hour > 12 or hour == 0 or not fields.keys().isdisjoint(("last_period", "last_noon", "last_padded"))
+    cycle = DAY if is_exact else HALF_DAY
+    midnight = start.replace(hour=0, minute=0, second=0)
+    return start + ((midnight + timedelta(hours=hour, minutes=minutes) - start) % cycle or cycle)
+
+
+def as_far_end(fields: Fields) -> Fields:
+    """A clock time's fields under the names that they have at the far end of a range."""
+    names = {"hour": "hour", "hhmm": "hhmm", "noon": "noon", "padded": "padded"}
+    names |= dict.fromkeys(("daypart", "period", "meridiem"), "period")
+    far_end = {f"last_{name}": fields[field] for field, name in names.items() if field in fields}
+    zone = {field: value for field, value in fields.items() if field.startswith("zone")}
+    return far_end | zone | {"last_minute": _minutes(fields)}
+
+
+def _last_hour(fields: Fields) -> tuple[int, int]:
+    hour, minutes = fields.get("last_noon", fields.get("last_hour")), fields.get("last_minute", 0)
+    if hour is None:
+        hour, minutes = divmod(fields["last_hhmm"], 100)
+    if "last_period" in fields and "last_noon" not in fields:
+        hour = _in_period(hour, fields["last_period"])
+    return hour, minutes
+
+
+def _minutes(fields: Fields) -> int:
+    minutes: int = fields.get("minute", 0) - fields.get("less", 0) + fields.get("before_hour", 0)
+    return minutes
 
 
 def _is_bare_weekday(fields: Fields) -> bool:
@@ -53,7 +73,7 @@ def _since_midnight(fields: Fields, setting: Setting, day: date | None) -> timed
     """The time of day, which passes 24 hours for the night that follows the day."""
     if "day_end" in fields:
         return timedelta(days=1, seconds=-1)
-    minutes = fields.get("minute", 0) - fields.get("less", 0) + fields.get("before_hour", 0)
+    minutes = _minutes(fields)
     if fields.get("less", 0) > 30 and "before_hour" not in fields:
         raise ValueError("nobody counts that far back from an hour")
     if "noon" in fields:
@@ -84,13 +104,14 @@ def _hour_of_day(hour: int, minutes: int, fields: Fields, setting: Setting, day:
         # "Tonight at 1" is on the next day, unless it is said after midnight.
         at_night = fields.get("daypart") in ("night", "evening") and hour <= SMALL_HOURS
         return hour + 24 if at_night and not (day == now.date() and now.hour <= hour) else hour
-    if "last_period" in fields:
-        last = _in_period(fields["last_hour"], fields["last_period"])
-        return min((hour % 12, hour % 12 + 12), key=lambda start: (last - start) % 24)
+    if ("last_period" in fields or "last_noon" in fields) and "padded" not in fields:
+        last, last_minutes = _last_hour(fields)
+        end = last * 60 + last_minutes
+        return min((hour % 12, hour % 12 + 12), key=lambda start: (end - start * 60 - minutes - 1) % (24 * 60))
     if hour in (0, 12) or "padded" in fields or "iso" in fields or fields.get("last_hour", 0) > 12:
         return hour
     if cue := setting.message.nearest_cue(setting.lexicon.daytime_cues, setting.first, setting.stop):
-        return hour + 12 * (cue > 0)
+        return hour + 12 * (cue == EVENING or (cue == DAYTIME and hour < EARLIEST_DAYTIME))
     if "second" in fields:
         return hour
     if hour <= setting.lexicon.afternoon_until and not (hour == 7 and "last_hour" in fields):

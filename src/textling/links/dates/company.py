@@ -7,7 +7,7 @@ from textling.links.dates.grammar import RULES, Rule
 from textling.links.dates.lexicon import Token
 from textling.links.dates.matching import Match, RuleSet
 
-LEAD_TAGS = frozenset({"at", "on", "day_article"})
+LEAD_TAGS = frozenset({"at", "on", "day_article", "moved"})
 """The tags that a rule's `needs` and `settled_by` may ask of the word before a part."""
 
 

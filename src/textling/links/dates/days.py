@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from textling.links.dates.holidays import holiday, nth_weekday
@@ -29,9 +29,18 @@ class Setting(NamedTuple):
     first: int
     stop: int
     after: date | None
+    direction: int = 0
+    """1 or -1 where it is known that the day lies ahead or behind."""
+
+    def counting_from(self, day: date, direction: int) -> "Setting":
+        """The same place, as if `day` were today."""
+        context = self.context._replace(now=datetime.combine(day, time()))
+        return self._replace(context=context, after=None, direction=direction)
 
     def points_back(self) -> bool:
         """Whether the clause speaks of the past. "It was moved to Friday" does not."""
+        if self.direction:
+            return self.direction < 0
         if self.first and self.message.words[self.first - 1] in self.lexicon.toward_words:
             return False
         return self.message.nearest_cue(self.lexicon.direction_cues, self.first, self.stop) < 0
@@ -60,7 +69,8 @@ def day_of(fields: Fields, setting: Setting) -> date | None:
         if "days" in fields and day != today + timedelta(fields["days"]):
             raise ValueError("two different days")
     elif "days" in fields:
-        day = today + timedelta(fields["days"])
+        # Hindi has one word for tomorrow and yesterday.
+        day = today + timedelta(fields["days"] * (-1 if "both_ways" in fields and setting.points_back() else 1))
         if fields.get("weekday", day.weekday()) != day.weekday() or "which" in fields:
             raise ValueError("two different days")
     elif "weekday" in fields:

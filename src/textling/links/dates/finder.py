@@ -6,14 +6,24 @@ from functools import cache, lru_cache
 
 from textling.links.dates.lexicon import Lexicon, lexicon, read_table
 from textling.links.dates.message import Message, may_hold
+from textling.links.dates.ranges import with_moves_marked
 from textling.links.dates.reader import Judge, Reader
 from textling.links.dates.scorer import probability
+from textling.links.dates.unread import has_unread_day, is_bare_time
 from textling.links.link import Context, Link
 from textling.links.overlaps import apart
 
 FALLBACK_LANGUAGE = "en"
 VOTES_TO_OVERRULE = 2
 DIGIT = re.compile(r"\d")
+NOT_LATIN = re.compile("[\u0400-\u097f\u3040-\ud7a3]")
+LONGEST_STRETCH = 2_000
+"""More date words and numbers in a row than this are data, not a message, and are not read."""
+# Reading a date costs as much as passing over a hundred characters of prose. So that no text is much slower than
+# prose, stretches are skipped while the effort, counted in words read, is ahead of what the text so far has earned.
+FREE_EFFORT = 50_000
+EFFORT_PER_CHARACTER = 0.6
+STRETCH_EFFORT, READING_EFFORT = 3, 6
 
 
 def find_dates(text: str, context: Context) -> list[Link]:
@@ -24,9 +34,14 @@ def find_dates(text: str, context: Context) -> list[Link]:
     main, *others = _languages(message, context.language)
     links = _read(message, lexicon(main), context, probability, from_digits=True)
     for language in others:
-        # Words borrowed from a second language count only where nothing about them is in doubt.
-        if borrowed := _read(message, lexicon(language), context, _never, from_digits=False):
+        # Words borrowed from a second language count only where nothing about them is in doubt, unless the
+        # message is written in both.
+        is_mixed = main not in read_table("languages")["words"] and _votes(message)[language] >= VOTES_TO_OVERRULE
+        judge = probability if is_mixed else _never
+        if borrowed := _read(message, lexicon(language), context, judge, from_digits=is_mixed):
             links = apart(sorted(links + borrowed, key=lambda link: link.start - link.end))
+    if any(map(is_bare_time, links)) and not _is_plainly_in(main, message):
+        return [link for link in links if not (is_bare_time(link) and has_unread_day(message, link, lexicon(main)))]
     return links
 
 
@@ -44,14 +59,20 @@ def _telltales() -> dict[str, list[str]]:
     """The languages that each telltale word speaks for."""
     languages: dict[str, list[str]] = {}
     for language, words in read_table("languages")["words"].items():
-        for word in words.split():
+        for word in {*words.split(), *_date_words().get(language, ())}:
             languages.setdefault(word, []).append(language)
     return languages
 
 
 @cache
-def _scripts() -> dict[str, re.Pattern[str]]:
-    return {language: re.compile(f"[{letters}]") for language, letters in read_table("languages")["scripts"].items()}
+def _date_words() -> dict[str, frozenset[str]]:
+    return {language: frozenset(words.split()) for language, words in read_table("languages")["dates"].items()}
+
+
+@cache
+def _scripts() -> list[tuple[re.Pattern[str], list[str]]]:
+    scripts = read_table("languages")["scripts"]
+    return [(re.compile(f"[{letters}]"), languages.split()) for letters, languages in scripts.items()]
 
 
 @lru_cache(maxsize=64)
@@ -73,16 +94,31 @@ def _languages(message: Message, preferred: str) -> list[str]:
     home, foreign_words = _home(preferred)
     chosen = [home] if home == FALLBACK_LANGUAGE else [home, FALLBACK_LANGUAGE]
     if not foreign_words.isdisjoint(message.words):
-        votes = Counter(language for word in message.words for language in _telltales().get(word, ()))
+        votes = _votes(message)
+        if preferred == FALLBACK_LANGUAGE:
+            votes.update(
+                [rival for rival in votes if not _date_words().get(rival, frozenset()).isdisjoint(message.words)]
+            )
         rival = max(votes, key=votes.__getitem__)
         if votes[rival] - votes[home] >= (1 if rival == FALLBACK_LANGUAGE else VOTES_TO_OVERRULE):
             chosen = [rival, *(language for language in chosen if language != rival)]
-    if not message.text.isascii():
-        written = [language for language, script in _scripts().items() if script.search(message.text)]
+    if not message.text.isascii() and NOT_LATIN.search(message.text):
+        written = next((languages for letters, languages in _scripts() if letters.search(message.lower)), None)
         if written:
-            # Japanese may be written in Chinese characters alone.
-            chosen.insert(0, preferred if written == ["zh"] and preferred in _scripts() else written[0])
+            main = next((language for language in (preferred, *chosen) if language in written), written[0])
+            chosen = [main, *(language for language in chosen if language != main)]
     return chosen
+
+
+def _votes(message: Message) -> Counter[str]:
+    telltales = _telltales()
+    return Counter(language for word in message.words if word in telltales for language in telltales[word])
+
+
+def _is_plainly_in(language: str, message: Message) -> bool:
+    """Whether the message has a telltale word of the language that is too long to be another's by chance."""
+    telltales = _telltales()
+    return any(len(word) > 2 and language in telltales.get(word, ()) for word in message.words)
 
 
 def _read(message: Message, table: Lexicon, context: Context, judge: Judge, *, from_digits: bool) -> list[Link]:
@@ -91,7 +127,9 @@ def _read(message: Message, table: Lexicon, context: Context, judge: Judge, *, f
     links: list[Link] = []
     if anchors.isdisjoint(words) and not (from_digits and DIGIT.search(message.text)):
         return links
+    may_move = not table.moving_words.isdisjoint(words)
     stop = 0
+    effort = 0.0
     for index in [index for index, word in enumerate(words) if word in anchors or (from_digits and word.isdecimal())]:
         if index < stop:
             continue
@@ -100,6 +138,14 @@ def _read(message: Message, table: Lexicon, context: Context, judge: Judge, *, f
             first -= 1
         while stop < len(words) and (words[stop] in vocabulary or words[stop].isdecimal()):
             stop += 1
-        if stop - first > 1 or words[index] in table.lone_words or len(words[index]) == len("yyyymmdd"):
-            links += Reader(message, table, table.tokens(message, first, stop), context, judge).links()
+        if stop - first == 1 and words[index] not in table.lone_words and len(words[index]) != len("yyyymmdd"):
+            continue
+        if stop - first > LONGEST_STRETCH or effort > FREE_EFFORT + EFFORT_PER_CHARACTER * message.edges[2 * first]:
+            continue
+        tokens = table.tokens(message, first, stop)
+        reader = Reader(
+            message, table, with_moves_marked(tokens, message, table) if may_move else tokens, context, judge
+        )
+        links += reader.links()
+        effort += STRETCH_EFFORT + stop - first + READING_EFFORT * reader.readings
     return links

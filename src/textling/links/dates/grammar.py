@@ -10,6 +10,7 @@ from typing import NamedTuple
 FIELDS = frozenset(
     {"year", "month", "day", "weekday", "days", "holiday", "which", "nearest", "century", "count", "unit", "offset"}
     | {"hour", "minute", "hhmm", "noon", "meridiem", "period", "daypart", "zone", "day_end", "weekend", "before_hour"}
+    | {"amount"}
 )
 
 
@@ -58,8 +59,8 @@ _DAY = "day|ordinal"
 _ANY_DAY = "day|ordinal|spoken_day"
 _YEAR = "year|yy"
 _GAP = "~dash|slash|dot"
-_MINUTES = "minute|fraction minute_unit|minute_mark?"
-_LESS = "less=minute|fraction minute_unit|minute_mark?"
+_MINUTES = ("minute=bare_minute|fraction", "minute|fraction minute_unit|minute_mark")
+_LESS = tuple(f"less={minutes.removeprefix('minute=')}" for minutes in _MINUTES)
 _MARK = "oclock|hour_mark"
 _SECONDS = "second=minute second_mark"
 _AMOUNT = "count counter? unit"
@@ -71,15 +72,19 @@ _AMOUNTS = (
     "count counter extra=and_half unit",
     "count ~dot|comma ~tenths=count unit",
     "count ~unit ~minutes=mm",
+    "amount extra=and_half?",
+    "amount and? count unit",
 )
 _RANGE_STARTS = ("hour meridiem?", "hour ~colon ~minute=mm meridiem?", "noon")
 _RANGE_ENDS = (
     "last_hour=hour last_period=meridiem|period",
-    "last_hour=hour ~colon ~mm last_period=meridiem|period?",
-    "last_hour=noon",
+    "last_hour=hour ~colon ~last_minute=mm last_period=meridiem|period?",
+    "last_noon=noon",
 )
+_TO_HOUR = "range|dash clock_word? last_hour=hour"
+_LAST_MINUTES = "last_minute=bare_minute|fraction|half_past"
 _A_DAY = "date days weekday"
-_A_CLOCK = f"at meridiem period daypart until_marked {_A_DAY}"
+_A_CLOCK = f"at moved ending meridiem period daypart until_marked {_A_DAY}"
 
 # Of two parts that cover the same words, the earlier rule is tried first.
 RULES = (
@@ -87,7 +92,8 @@ RULES = (
         "full date",
         "date",
         f"{_ANY_DAY} ~ordinal_dot? of month",
-        "day=ordinal day_unit of month",
+        f"day_word {_ANY_DAY} of? month",
+        "day=ordinal day_unit of? month",
         "month the? day=numeral_ordinal",
         f"{_DAY} ~ordinal_dot? month comma? year",
         f"month {_DAY} comma? year",
@@ -99,6 +105,8 @@ RULES = (
         f"month {_GAP} ~year {_GAP} ~day",
         f"day {_GAP} ~year {_GAP} ~month",
         "nth=ordinal|final weekday of|in month",
+        "nth=ordinal|final weekday month=month_of",
+        "month=month_number month_mark of? nth=ordinal|final weekday",
         "month=month_number month_mark of? day|spoken_day day_mark",
         settled_by="itself",
     ),
@@ -108,8 +116,15 @@ RULES = (
         f"{_DAY} ~ordinal_dot? dash|slash? month",
         f"month dash|slash? {_DAY}",
         "month the day=ordinal",
-        f"{_DAY} ~ordinal_dot? range|dash the? last_day={_DAY} ~ordinal_dot? of? month",
         settled_by="weekday",
+    ),
+    _rule(
+        "days of a month",
+        "date",
+        f"day_word? {_DAY} ~ordinal_dot? range|dash the|day_word? last_day={_DAY} ~ordinal_dot? of? month",
+        f"between the? {_DAY} ~ordinal_dot? and the? last_day={_DAY} ~ordinal_dot? of? month",
+        settled_by="weekday",
+        month_last=1,
     ),
     _rule(
         "loose named date",
@@ -150,7 +165,17 @@ RULES = (
     _rule("relative day", "days", "days"),
     _rule("weekday", "weekday", "weekday", settled_by="week"),
     _rule("weekend", "weekday", "weekend", needs="which week"),
-    _rule("day of a month", "date", f"the|day_word? {_ANY_DAY} ~ordinal_dot|day_mark?", needs="month_shift"),
+    _rule(
+        "day of a month",
+        "date",
+        f"the|day_word? {_DAY} ~ordinal_dot|day_mark?",
+        "the|day_word day=spoken_day",
+        "day=spoken_day day_mark",
+        needs="month_shift",
+    ),
+    _rule(
+        "spoken day of a month", "date", "day=spoken_day", doubtful=True, settled_by="day_article", needs="month_shift"
+    ),
     _rule("last day", "date", "day=final day_unit of month", settled_by="itself"),
     _rule("last day of a month", "date", "day=final day_unit", needs="month_shift"),
     _rule("nth weekday", "date", "nth=ordinal|final weekday", needs="month_shift"),
@@ -160,7 +185,7 @@ RULES = (
         "date",
         "the day=ordinal",
         "the day ~ordinal_dot",
-        "day|spoken_day day_mark",
+        f"{_ANY_DAY} day_mark",
         doubtful=True,
     ),
     _rule("ordinal", "date", "day=ordinal", "day ~ordinal_dot", doubtful=True, needs="weekday on"),
@@ -171,26 +196,38 @@ RULES = (
         f"hour ~colon|dot ~minute=mm {_MARK}",
         f"hour ~colon|dot ~minute=mm ~colon ~second=mm {_MARK}",
         "hour ~colon ~minute=mm ~colon ~second=mm ~dot ~count",
-        "hour oclock",
+        "before_hour? hour oclock",
+        "hour minute=bare_minute|fraction minute_unit? gone",
+        "hour ending minute=bare_minute|fraction minute_unit? gone",
+        "hour less=bare_minute|fraction minute_unit? to_go",
+        "hour ending less=bare_minute|fraction minute_unit? to_go",
         "hour oclock plus? minute=mm|spoken_minute minute_unit?",
         "hour ~hour_mark ~minute=fraction",
         "hour meridiem|period plus minute=fraction",
         "hour meridiem|period minus less=fraction",
-        f"hour {_MARK}|meridiem|period minute=half_past",
+        f"hour {_MARK}|meridiem|period minute=half_past minute_unit?",
         f"hour minute=half_past {_MARK}",
         "noon minute=half_past",
         *(f"between {start} and {end}" for start in _RANGE_STARTS for end in _RANGE_ENDS),
         "between hour and last_hour=hour oclock",
         "hour? noon",
         "noon hour hour_mark",
-        f"noon plus {_MINUTES}",
-        f"noon minus {_LESS}",
+        *(f"noon plus {minutes}" for minutes in _MINUTES),
+        *(f"noon minus {less}" for less in _LESS),
         f"hour plus minute=fraction {_MARK}",
         f"minute=fraction past hour|noon {_MARK}?",
         f"less=fraction to hour|noon {_MARK}?",
         f"minute minute_unit? past hour|noon {_MARK}?",
         f"minute minute_unit? past before_hour hour {_MARK}?",
         f"less=minute minute_unit? to before_hour hour {_MARK}?",
+    ),
+    _rule("half to", "clock", "hour=half_to", before_hour=-30),
+    _rule(
+        "into the hour",
+        "clock",
+        "minute=fraction hour=coming_hour",
+        "minute minute_unit hour=coming_hour",
+        before_hour=-60,
     ),
     _rule(
         "colon",
@@ -205,15 +242,19 @@ RULES = (
         "marked hour",
         "clock",
         "hour hour_mark ish?",
-        f"hour hour_mark plus|oh? {_MINUTES}",
-        f"hour hour_mark {_MINUTES} {_SECONDS}",
+        *(f"hour hour_mark plus|oh? {minutes}" for minutes in _MINUTES),
+        "hour hour_mark oh minute",
+        f"hour hour_mark minute minute_unit|minute_mark {_SECONDS}",
         f"hour hour_mark {_SECONDS}",
-        f"hour {_MARK} minus {_LESS}",
+        *(f"hour {_MARK} minus {less}" for less in _LESS),
         "hour hour_mark less=minute minute_mark early",
-        f"short_of {_LESS} hour hour_mark",
         doubtful=True,
         settled_by="at",
     ),
+    _rule("short of an hour", "clock", *(f"short_of {less} hour {_MARK}?" for less in _LESS), doubtful=True),
+    _rule("h clock", "clock", "hour ~letter_h ~minute=mm", doubtful=True, settled_by="at"),
+    _rule("h hour", "clock", "hour ~letter_h", doubtful=True, needs=_A_CLOCK),
+    _rule("comma clock", "clock", "comma_clock hour ~comma ~minute=round_mm"),
     _rule("military", "clock", "hhmm military", doubtful=True),
     _rule("ish", "clock", "hour ~dash? ish", "hour ~dot ~minute=mm ish", "hhmm ish", doubtful=True),
     _rule(
@@ -229,7 +270,7 @@ RULES = (
         "hour and fraction",
         "clock",
         "hour plus minute=fraction",
-        "hour minute=half_past",
+        "hour minute=half_past minute_unit?",
         "hour minus less=fraction",
         doubtful=True,
         settled_by=f"at {_A_DAY}",
@@ -237,7 +278,7 @@ RULES = (
     _rule(
         "span of hours",
         "clock",
-        "from hour range|dash last_hour=hour hour_mark",
+        "from hour range|dash last_hour=hour hour_mark?",
         "between hour and last_hour=hour hour_mark?",
         doubtful=True,
     ),
@@ -257,11 +298,12 @@ RULES = (
         "clock",
         "hour ~dot ~minute=mm",
         "hour minute=mm",
-        f"hour meridiem? plus {_MINUTES}",
-        f"hour minus {_LESS}",
+        *(f"hour meridiem? plus {minutes}" for minutes in _MINUTES),
+        *(f"hour minus {less}" for less in _LESS),
         doubtful=True,
         needs=_A_CLOCK,
     ),
+    _rule("dotted clock", "clock", "hour ~dot ~minute=round_mm", doubtful=True),
     _rule(
         "loose pair",
         "date",
@@ -277,6 +319,8 @@ RULES = (
     _rule("day after a weekday", "date", "day|spoken_day", doubtful=True, follows="weekday", loose=1),
     _rule("clipped year", "year", "comma? year=clipped_year", follows="date"),
     _rule("bare hour", "clock", "hour", doubtful=True, needs=_A_CLOCK),
+    _rule("hour with an ending", "clock", "hour=at_hour minute=half_past?", doubtful=True),
+    _rule("ending", "ending", "ending", follows="clock until until_marked"),
     _rule("day end", "clock", "day_end", needs=_A_DAY),
     _rule("end of today", "clock", "day_end=end_of_day"),
     _rule("meridiem", "meridiem", "~dot? meridiem ish?", "~meridiem=meridiem_letter", follows="clock"),
@@ -301,33 +345,45 @@ RULES = (
         follows="clock",
         iso=1,
     ),
-    # The far end of a range belongs to the link, and may say which half of the day the near end is in.
+    # The far end of a range may be too short to stand alone, and may say which half of the day the near end is in.
     _rule(
         "until a marked hour",
         "until_marked",
-        "range|dash last_hour=hour last_period=meridiem|period",
-        "range|dash last_hour=hour ~last_period=meridiem_letter",
-        "range|dash last_hour=hour ~colon|dot ~mm last_period=meridiem|period",
-        "range|dash last_hour=hour ~colon ~mm",
-        "range|dash last_hour=hour ~colon|dot ~mm oclock|hour_mark",
-        "range|dash last_hour=hour oclock",
-        "range|dash last_hour=noon",
-        follows="clock meridiem",
+        f"{_TO_HOUR} {_MARK}? last_period=meridiem|period",
+        f"{_TO_HOUR} {_MARK} {_LAST_MINUTES} last_period=meridiem|period",
+        f"{_TO_HOUR} ~last_period=meridiem_letter",
+        f"{_TO_HOUR} ~colon|dot ~last_minute=mm last_period=meridiem|period|meridiem_letter",
+        f"{_TO_HOUR} ~colon ~last_minute=mm",
+        f"{_TO_HOUR} ~colon|dot ~last_minute=mm {_MARK}",
+        f"{_TO_HOUR} oclock {_LAST_MINUTES}?",
+        "range|dash last_hhmm=hhmm last_period=meridiem|meridiem_letter",
+        "range|dash last_noon=noon",
+        needs="clock",
+        follows="clock meridiem period",
     ),
     _rule(
         "until an hour",
         "until",
-        "range|dash last_hour=hour ish?",
-        "range|dash last_hour=hour hour_mark mm|fraction?",
-        follows="clock meridiem",
+        f"{_TO_HOUR} ish?",
+        f"{_TO_HOUR} last_minute=half_past",
+        f"{_TO_HOUR} ~dot ~last_minute=round_mm",
+        f"{_TO_HOUR} hour_mark|letter_h",
+        f"{_TO_HOUR} hour_mark|letter_h {_LAST_MINUTES} minute_unit|minute_mark?",
+        needs="clock",
+        follows="clock meridiem period",
     ),
+    _rule("until a packed hour", "until", "~dash ~last_hhmm=hhmm military?", follows="clock"),
     _rule(
         "until a day",
         "until_day",
-        "dash last_day=day|ordinal day_mark?",
-        "dash last_day=day ~slash ~last_day=day",
+        f"dash last_day={_DAY} day_mark?",
+        "range the? last_day=numeral_ordinal",
+        f"range last_day={_ANY_DAY} day_mark",
+        "~dash ~last_left=day ~slash ~last_right=day",
+        f"~dash ~last_left=day ~slash|dot ~last_right=day ~slash|dot ~last_year={_YEAR}",
         follows="date",
     ),
+    _rule("to a day", "until_day", f"range the? last_day={_DAY}", doubtful=True, follows="date"),
     # Parts that qualify a date
     _rule(
         "year",
@@ -339,17 +395,17 @@ RULES = (
         "century=era year=count year_mark",
         needs="date",
     ),
-    _rule("packed clock", "clock", "hhmm", doubtful=True, needs="at meridiem period daypart"),
+    _rule("packed clock", "clock", "hhmm", doubtful=True, needs="at meridiem period daypart weekday days until_marked"),
     _rule("short year", "year", "comma|of? year=yy", doubtful=True, follows="date"),
     _rule("year shift", "year", "year_shift=year_shift", "in? year_shift=which year_unit", needs="date"),
-    _rule("year shift after", "year", "year_unit year_shift=which_after", needs="date"),
+    _rule("year shift after", "year", "year_unit year_shift=which_after|nearest_after", needs="date"),
     _rule(
         "month shift",
         "month_shift",
         "month_shift=month_shift",
         "any_month=any_month",
         "month_shift=which|nearest month_unit",
-        "month_unit month_shift=which_after",
+        "month_unit month_shift=which_after|nearest_after",
         needs="date",
     ),
     _rule(
@@ -357,13 +413,14 @@ RULES = (
         "week",
         "week=week",
         "week=which|nearest week_unit",
-        "week_unit week=which_after",
+        "week_unit week=which_after|nearest_after",
         needs="weekday",
     ),
     _rule("which", "which", "which", "nearest", needs="weekday date", leads=True),
-    _rule("which after", "which", "which=which_after", follows="weekday date"),
+    _rule("which after", "which", "which=which_after", "nearest=nearest_after", follows="weekday date"),
     # Distances from now, or from another date
     _rule("in", "shift", *(f"within about? {amount} from_now?" for amount in _AMOUNTS), doubtful=True, sign=1),
+    _rule("hence", "shift", *(f"hence about? {amount}" for amount in _AMOUNTS), sign=1),
     _rule("from now", "shift", *(f"{amount} from_now" for amount in _AMOUNTS), sign=1),
     _rule("later", "shift", *(f"now_on? {amount} later" for amount in _AMOUNTS), doubtful=True, sign=1),
     _rule("ago", "shift", *(f"{amount} ago" for amount in _AMOUNTS), *(f"back about? {a}" for a in _AMOUNTS), sign=-1),

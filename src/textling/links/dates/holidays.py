@@ -18,18 +18,18 @@ def nth_weekday(year: int, month: int, weekday: int, nth: int) -> date:
 def holiday(rules: str, year: int, region: str | None) -> date:
     """A holiday's date in a year.
 
-    A rule is a fixed day ("12/25"), Easter ("easter"), the nth weekday of a month ("11/thu/4") or Advent Sunday
-    ("advent"), perhaps with a number of days to add ("easter -2"). It may vary by region.
+    A rule is a fixed day ("12/25"), Easter ("easter", "orthodox"), the nth weekday of a month ("11/thu/4") or Advent
+    Sunday ("advent"), perhaps with a number of days to add ("easter -2"). It may vary by region.
     """
     base, *days = for_region(rules, region).split()
     return _base_day(base, year) + timedelta(sum(map(int, days)))
 
 
 def _base_day(rule: str, year: int) -> date:
-    if rule == "easter":
-        from dateutil.easter import easter
+    if rule in ("easter", "orthodox"):
+        from dateutil.easter import EASTER_ORTHODOX, easter
 
-        return easter(year)
+        return easter(year) if rule == "easter" else easter(year, EASTER_ORTHODOX)
     if rule == "advent":
         latest = date(year, 12, 3)
         return latest - timedelta(latest.isoweekday() % 7)

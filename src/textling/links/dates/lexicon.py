@@ -8,15 +8,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from textling.links.dates.message import WORD, Message, cue_table
+from textling.links.dates.message import UNSPACED, WORD, Message, cue_table, lower_case
 
 TABLES = Path(__file__).parent / "tables"
 CHOICE = re.compile(r"\(([^()]*/[^()]*)\)")
-ACCENT = re.compile("[\u0300-\u036f]")
+ACCENT = re.compile("[\u0300-\u036f\u093c]")
+WITHOUT_STROKES = str.maketrans("ıłđ", "ild")
+HANGUL = re.compile("[가-힣]+")
+MORNING, EVENING, DAYTIME = -1, 1, 2
 # Every expression holds digits or one of these, so text without them needs no closer look.
 ANCHOR_TAGS = frozenset({"hour", "spoken_day", "ordinal", "month", "weekday", "days", "holiday", "noon", "unit"})
-ANCHOR_TAGS |= {"weekend", "offset", "day_end", "end_of_day"}
-LONE_TAGS = frozenset({"weekday", "days", "holiday", "noon", "end_of_day"})
+ANCHOR_TAGS |= {"weekend", "offset", "day_end", "end_of_day", "amount", "half_to", "coming_hour"}
+LONE_TAGS = frozenset({"weekday", "days", "holiday", "noon", "end_of_day", "half_to", "at_hour"})
 COMMON_TAGS = frozenset({"which", "the", "of", "at", "on", "in", "later"})
 TOUCHING = "~"
 UNITS = {
@@ -76,18 +79,22 @@ def for_region(value: str, region: str | None) -> str:
 
 def _spellings(phrase: str) -> set[str]:
     """A phrase as people type it: also without its accents, its hyphens or its final full stop."""
+    phrase = unicodedata.normalize("NFC", lower_case(phrase))
     forms = {phrase}
     if len(phrase) > 1:
         forms |= {phrase.replace("-", " "), phrase.removesuffix(".")}
-    if not phrase.isascii():
+    if not (phrase.isascii() or HANGUL.match(phrase)):
         decomposed = {unicodedata.normalize("NFD", form) for form in forms}
-        forms |= decomposed | {ACCENT.sub("", form) for form in decomposed}
+        # Kana keep their voicing marks, which come out as words of their own.
+        forms |= {ACCENT.sub("", form).translate(WITHOUT_STROKES) for form in decomposed}
     return forms
 
 
 def _number_tags(number: int) -> Tags:
     limits = {"count": (0, 999), "hour": (0, 24), "minute": (0, 59), "month_number": (1, 12)}
-    return {tag: number for tag, (low, high) in limits.items() if low <= number <= high}
+    tags = {tag: number for tag, (low, high) in limits.items() if low <= number <= high}
+    # Other numbers are minutes only before the word for them: "à 19h un café" is not at 19:01.
+    return tags | {"bare_minute": number} if number == 5 or 10 <= number < 60 else tags
 
 
 def _spoken_tags(number: int) -> Tags:
@@ -115,7 +122,9 @@ def _digit_tags(digits: str) -> Tags:
     if len(digits) == 2:
         tags["yy"] = number
         if number < 60:
-            tags["mm"] = number
+            tags["mm"] = tags["bare_minute"] = number
+            if number % 5 == 0:
+                tags["round_mm"] = number
         if number < 10:
             tags["padded"] = True
     return tags
@@ -144,10 +153,15 @@ class Lexicon:
         self.language = language
         self.afternoon_until: int = table["afternoon_until"]
         cues = table["cues"]
-        self.direction_cues = cue_table(cues["forward"], cues["back"], cues.get("passive", ""))
-        self.daytime_cues = cue_table(cues["evening"], cues["morning"])
-        self.toward_words = frozenset(cues["toward"].split())
-        self.small_words = frozenset(cues["small"].split())
+        passives = " ".join(f"{word}-{cue}" for word in cues.get("passive", "").split() for cue in cues["back"].split())
+        self.direction_cues = cue_table({1: f"{cues['forward']} {passives}", -1: cues["back"]})
+        self.daytime_cues = cue_table(
+            {EVENING: cues["evening"], MORNING: cues["morning"], DAYTIME: cues.get("daytime", "")}
+        )
+        self.moving_cues = cue_table({1: cues.get("moving", ""), -1: cues.get("lasting", "")})
+        self.moving_words = frozenset(cues.get("moving", "").split())
+        self.toward_words = frozenset(lower_case(cues["toward"]).split())
+        self.small_words = frozenset(lower_case(cues["small"]).split())
         self.phrases: dict[tuple[str, ...], Tags] = {}
         self._add_words(read_table("shared"))
         self._add_words(table)
@@ -185,7 +199,7 @@ class Lexicon:
                     break
                 node = node.longer[words[ahead]]
                 ahead += 1
-                if node.tags:
+                if node.tags and not ("closed_up" in node.tags and edges[2 * ahead - 1] - start > ahead - first):
                     longest, after = node, ahead
             kind, end = longest.kinds[start == end], edges[2 * after - 1]
             tokens.append(Token(longest.tags, first, after, start, end, kind))
@@ -207,12 +221,15 @@ class Lexicon:
     def _add(self, entry: str, tags: Tags) -> None:
         for phrase in alternatives(entry):
             doubt = {f"?{tag}": True for tag in tags} if phrase.startswith("?") else {}
-            for form in _spellings(phrase.removeprefix("?")):
-                self.phrases.setdefault(tuple(WORD.findall(form)), {}).update(tags, **doubt)
+            phrase = phrase.removeprefix("?")
+            # Korean is read by the syllable, but has spaces: 내일 is tomorrow, and 내 일 is my work.
+            closed_up = {"closed_up": True} if len(phrase) > 1 and HANGUL.fullmatch(phrase) else {}
+            for form in _spellings(phrase):
+                self.phrases.setdefault(tuple(WORD.findall(form)), {}).update(tags, **doubt, **closed_up)
 
     def _add_words(self, table: dict[str, Any]) -> None:
         for tag, entry in table["words"].items():
-            self._add(entry, {tag: True})
+            self._add(entry, {tag: True, "at": True} if tag == "clock_word" else {tag: True})
         for tag, entries in table["values"].items():
             for value, entry in entries.items():
                 self._add(entry, self._valued_tags(tag, value))
@@ -221,7 +238,12 @@ class Lexicon:
     def _valued_tags(tag: str, value: str) -> Tags:
         if tag == "unit":
             return {tag: UNITS[value], f"{value}_unit": True}
-        if tag == "days" and " " in value:
+        if tag == "amount":
+            count, unit = value.split()
+            return {tag: (UNITS[unit][0], UNITS[unit][1] * float(count))}
+        if tag == "at_hour":
+            return {tag: int(value), "hour": int(value)}
+        if tag in ("days", "weekday") and " " in value:
             days, part = value.split()
             return {tag: int(days), "with_daypart": part}
         if tag == "period":
@@ -243,7 +265,7 @@ class Lexicon:
     def _add_numbers(self, numbers: dict[str, Any]) -> None:
         names = dict(enumerate(numbers["cardinals"].split(",")))
         ordinals = dict(enumerate(numbers.get("ordinals", "").split(","), start=1))
-        for tens, tens_name in enumerate(numbers["tens"].split(","), start=2):
+        for tens, tens_name in enumerate(filter(None, numbers.get("tens", "").split(",")), start=2):
             names.setdefault(10 * tens, tens_name)
             for ones in range(1, 10):
                 compounds = (
@@ -253,7 +275,16 @@ class Lexicon:
                 )
                 names.setdefault(10 * tens + ones, "|".join(compounds))
         for number, entry in names.items():
-            self._add(entry, _spoken_tags(number))
+            tags = _spoken_tags(number)
+            if number < 10 and entry.strip() >= UNSPACED:  # It may begin the next word, as in 7点五道口见.
+                tags.pop("bare_minute", None)
+            if numbers.get("only_hours"):
+                tags.pop("hour", None)
+            self._add(entry, tags)
+            if (prefix := numbers.get("minutes_prefix")) and "bare_minute" in tags:
+                self._add("|".join(prefix + name for name in alternatives(entry)), {"half_past": number})
+        for hour, entry in enumerate(numbers.get("hours", "").split(","), start=1):
+            self._add(entry, {"hour": hour})
         for number, entry in ordinals.items():
             ending = numbers.get("ordinal_ending", "")
             self._add("|".join(stem + ending for stem in alternatives(entry)), {"ordinal": number})

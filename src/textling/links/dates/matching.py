@@ -141,19 +141,21 @@ def fields_of(part: Part, tokens: list[Token]) -> Fields:
             fields |= {"year": value // 10000, "month": value // 100 % 100, "day": value % 100}
         elif field == "tenths":
             count += value / 10 ** (tokens[index].end - tokens[index].start)
-        elif field == "unit":
+        elif field in ("unit", "amount"):
             measure, size = f"shift_{value[0]}", value[1]
-            fields[measure] = fields.get(measure, 0) + count * size
+            fields[measure] = fields.get(measure, 0) + (count if field == "unit" else 1) * size
         elif field == "extra" and not measure:
             count += 0.5
         elif field in ("extra", "minutes"):
             fields[measure] += size * (0.5 if field == "extra" else value / 60)
         else:
             fields["noon" if tag == "noon" and field == "hour" else field] = value
+            if "both_ways" in tags:
+                fields["both_ways"] = True
             if "with_daypart" in tags:
                 fields["daypart"] = tags["with_daypart"]
-            elif field in ("hour", "hhmm") and "padded" in tags:
-                fields["padded"] = True
-            elif field == "minute" and tag == "mm":
+            elif field in ("hour", "hhmm", "last_hour") and "padded" in tags:
+                fields["last_padded" if field == "last_hour" else "padded"] = True
+            elif field == "minute" and tag in ("mm", "round_mm"):
                 fields["digital"] = True
     return fields

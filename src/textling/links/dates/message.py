@@ -1,22 +1,34 @@
 """A message cut into words, and what its sentences say about the direction of time."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from itertools import accumulate
 
-LETTER = "a-zªºß-öø-ӿ"
+# Latin, Greek and Cyrillic; Arabic; Devanagari; Vietnamese.
+LETTER = "a-zªºß-öø-ӿ\u0620-\u065f\u066e-\u06d3\u0900-\u0963\u1e00-\u1eff"
 # Apostrophes count as space, so that o'clock, o’clock and o clock are one phrase.
-# Scripts without spaces come out one character a word.
+# Other scripts, Korean among them, come out one character a word.
 WORD = re.compile(rf"""([{LETTER}]+|\d+|[^\s'’‘`´"\u200e\u200f]|\n)""")
-SENTENCE_ENDS = frozenset(".!?;\n。！？")
-COMMAS = frozenset(",，、")
+SENTENCE_ENDS = frozenset(".!?;\n。！？؟।")
+COMMAS = frozenset(",，、،")
 CUE_REACH = 12
-UNSPACED = "\u3000"  # Chinese and Japanese lie above this, and may touch anything
+UNSPACED = "\u3000"  # Chinese, Japanese and Korean lie above this, and may touch anything
 # All but ASCII, common punctuation and emoji.
 _NOT_PLAIN = re.compile("[^\x00-\x7f\u200d-\u2027\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
 _PLAIN_FORMS = bytes(
     ord(sign.lower() if sign.isalpha() else "0" if sign.isdigit() else " ") for sign in map(chr, range(128))
 ).ljust(256)
+# Letters that people type for one another. İ would also grow in lower case, and shift every later offset.
+_ALIKE = dict(zip("İʼأإآةى", "i'اااهي", strict=True))
+_ALIKE_LETTER = re.compile(f"[{''.join(_ALIKE)}]")
+# Arabic vowel signs, and the stroke that stretches a word.
+_OPTIONAL_MARK = re.compile("[\u0640\u064b-\u0652]")
+
+
+def lower_case(text: str) -> str:
+    """The text in lower case, with one form for letters that stand in for each other. Its length stays."""
+    return (text if text.isascii() else _ALIKE_LETTER.sub(lambda letter: _ALIKE[letter[0]], text)).lower()
 
 
 def may_hold(text: str, words: frozenset[bytes]) -> bool:
@@ -32,10 +44,11 @@ class Message:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        # İ is the only character that grows in lower case, which would shift every later offset.
-        self.lower = text.replace("İ", "i").lower()
+        self.lower = lower_case(text)
         self._pieces = WORD.split(self.lower)
         self.words: list[str] = self._pieces[1::2]
+        if not text.isascii() and (_OPTIONAL_MARK.search(text) or not unicodedata.is_normalized("NFC", text)):
+            self.words = [unicodedata.normalize("NFC", _OPTIONAL_MARK.sub("", word) or word) for word in self.words]
         self._edges: list[int] = []
 
     @property
@@ -44,9 +57,9 @@ class Message:
         self._edges = self._edges or list(accumulate(map(len, self._pieces)))
         return self._edges
 
-    def nearest_cue(self, cues: Mapping[str, int], first: int, stop: int) -> int:
-        """The value of the closest cue before `words[first:stop]` in its clause, else after it, else 0."""
-        words, low, high = self.words, max(first - CUE_REACH, 0), min(stop + CUE_REACH, len(self.words))
+    def nearest_cue(self, cues: Mapping[str, int], first: int, stop: int, *, ahead: int = CUE_REACH) -> int:
+        """The value of the closest cue before `words[first:stop]` in its clause, else up to `ahead` after, else 0."""
+        words, low, high = self.words, max(first - CUE_REACH, 0), min(stop + ahead, len(self.words))
         if cues.keys().isdisjoint(words[low:high]):
             return 0
         for side in (range(first - 1, low - 1, -1), range(stop, high)):
@@ -59,12 +72,14 @@ class Message:
         return 0
 
 
-def cue_table(positive: str, negative: str, reversing: str = "") -> dict[str, int]:
-    """Two lists of cue words, as 1 and -1. Straight after a `reversing` word, a negative cue counts as positive.
+def cue_table(lists: Mapping[int, str]) -> dict[str, int]:
+    """The cues in some lists, each with its list's value.
 
-    A cue of two Chinese or Japanese characters is two words. Its last word is listed too, with 0.
+    A cue may be two words: "school-run", or two characters of an unspaced script. Its last word is listed too, with 0.
     """
-    cues = dict.fromkeys(positive.split(), 1) | dict.fromkeys(negative.split(), -1)
-    table = {cue[-1]: 0 for cue in cues if cue >= UNSPACED}
-    table |= {" ".join(cue) if cue >= UNSPACED else cue: value for cue, value in cues.items()}
-    return table | {f"{word} {cue}": 1 for word in reversing.split() for cue in negative.split()}
+    cues = {
+        " ".join(cue) if cue >= UNSPACED else cue.replace("-", " "): value
+        for value, listed in lists.items()
+        for cue in lower_case(listed).split()
+    }
+    return {cue.split()[-1]: 0 for cue in cues} | cues

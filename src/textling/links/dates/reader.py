@@ -1,7 +1,7 @@
 """Joins neighbouring parts into expressions, and makes links of those that hold up."""
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import date
+from typing import NamedTuple
 
 from textling.links.dates.boundaries import (
     ends_glued,
@@ -11,13 +11,14 @@ from textling.links.dates.boundaries import (
     starts_glued,
     tidy_end,
 )
-from textling.links.dates.clock import moment
 from textling.links.dates.company import LEAD_TAGS, OPENING_RULES, usable_rules
 from textling.links.dates.days import Setting
 from textling.links.dates.lexicon import Lexicon, Token
 from textling.links.dates.matching import Fields, Part, fields_of, match
 from textling.links.dates.message import Message
+from textling.links.dates.ranges import joins_a_range
 from textling.links.dates.scorer import features
+from textling.links.dates.values import Value, value_of, value_of_range
 from textling.links.link import Context, Link
 
 Judge = Callable[[list[str], int, int], float]
@@ -36,6 +37,17 @@ KEPT_PARTS = 200
 """How many tokens' parts are kept for the next readings; memory stays flat on a long stretch."""
 
 
+class _Expression(NamedTuple):
+    """What `tokens[first:stop]` say."""
+
+    first: int
+    stop: int
+    fields: Fields
+    setting: Setting
+    value: Value
+    score: float
+
+
 class Reader:
     """Reads one stretch of a message in which every word is in the lexicon."""
 
@@ -44,22 +56,46 @@ class Reader:
         self._matches = match(tokens)
         self._usable = usable_rules(tokens, self._matches)
         self._parts: dict[int, list[Part]] = {}
-        self._readings = 0
-        self._previous: tuple[int, date] | None = None
+        self._last_reading = 0
+        self._previous: _Expression | None = None
+        self.readings = 0
+        """How many readings it has tried in all, which is what takes the time."""
 
     def links(self) -> Iterator[Link]:
         """The stretch's links, in order."""
+        for found in self._expressions():
+            if self._previous and (joined := self._as_range(self._previous, found)):
+                found = joined
+            elif self._previous:
+                yield self._link(self._previous)
+            self._previous = found
+        if self._previous:
+            yield self._link(self._previous)
+
+    def _as_range(self, near: _Expression, far: _Expression) -> _Expression | None:
+        if near.value.until or not joins_a_range(self.tokens, near.first, near.stop, far.first):
+            return None
+        value = value_of_range(near.fields, far.fields, near.setting)
+        return value and near._replace(stop=far.stop, value=value, score=min(near.score, far.score))
+
+    def _link(self, found: _Expression) -> Link:
+        text, start = self.message.text, self.tokens[found.first].start
+        end = tidy_end(text, start, self.tokens[found.stop - 1].end)
+        value, until, _ = found.value
+        return Link(start, end, text[start:end], "datetime", round(found.score, 3), value, until=until)
+
+    def _expressions(self) -> Iterator[_Expression]:
         opening, stop = self._usable & OPENING_RULES, 0
         for index in possible_starts(self.tokens, self.message.lower) if opening else ():
             if index < stop or not self._matches[index].rules & opening:
                 continue
             if len(self._parts) > KEPT_PARTS:
                 self._parts.clear()
-            for part in () if starts_glued(self.message.lower, self.tokens[index].start) else self._parts_at(index):
-                self._readings = 0
+            for part in () if starts_glued(self.message.lower, self.tokens[index]) else self._parts_at(index):
+                self._last_reading = self.readings + MAX_READINGS
                 if not part.rule.follows and (found := self._extend((part,), frozenset((part.rule.slot,)))):
-                    link, stop = found
-                    yield link
+                    stop = found.stop
+                    yield found
                     break
 
     def _parts_at(self, index: int) -> Sequence[Part]:
@@ -80,10 +116,10 @@ class Reader:
             return False
         return stands_clear(part, self.tokens, self.message.lower)
 
-    def _extend(self, chain: tuple[Part, ...], slots: frozenset[str]) -> tuple[Link, int] | None:
-        """The first link that starts with these parts, trying longer readings first, and the token after it."""
+    def _extend(self, chain: tuple[Part, ...], slots: frozenset[str]) -> _Expression | None:
+        """The first expression that starts with these parts, trying longer readings first."""
         tokens, last = self.tokens, chain[-1]
-        self._readings += 1
+        self.readings += 1
         clock_only = paused = False
         for index in range(last.stop, min(last.stop + 1 + (0 if last.rule.leads else MAX_JOINERS), len(tokens))):
             for part in self._parts_at(index):
@@ -94,7 +130,7 @@ class Reader:
                     continue
                 if rule.follows and (index > last.stop or last.rule.slot not in rule.follows):
                     continue
-                if self._readings < MAX_READINGS and (found := self._extend((*chain, part), slots | {rule.slot})):
+                if self.readings < self._last_reading and (found := self._extend((*chain, part), slots | {rule.slot})):
                     return found
             paused = paused or "comma" in tokens[index].tags
             if JOINERS.isdisjoint(tokens[index].tags):
@@ -103,37 +139,36 @@ class Reader:
                 clock_only = True
         return None if last.rule.leads else self._finish(chain, slots)
 
-    def _finish(self, chain: tuple[Part, ...], slots: frozenset[str]) -> tuple[Link, int] | None:
-        """The link that exactly these parts make, if they make one."""
+    def _finish(self, chain: tuple[Part, ...], slots: frozenset[str]) -> _Expression | None:
+        """The expression that exactly these parts make, if they make one."""
         for part in chain:
             if part.rule.needs and not self._has(part, slots, part.rule.needs):
                 return None
         tokens, message = self.tokens, self.message
-        head, stop = tokens[chain[0].first], chain[-1].stop
-        start, end = head.start, tokens[stop - 1].end
-        if ends_glued(message.lower, end) or is_blocked(chain, tokens):
+        first, stop = chain[0].first, chain[-1].stop
+        if ends_glued(message.lower, tokens[stop - 1].end) or is_blocked(chain, tokens):
             return None
         fields = self._fields(chain)
         if fields is None or (score := self._score(chain, slots, fields)) < THRESHOLD:
             return None
+        is_move = first > 0 and "moved" in tokens[first - 1].tags
         # In "June 3rd or the 5th", the second day is counted from the first.
-        listed = self._previous and chain[0].first - self._previous[0] <= LIST_GAP
-        after = self._previous[1] if self._previous and listed else None
-        resolved = moment(
-            fields, Setting(self.context, message, self.lexicon, head.first, tokens[stop - 1].stop, after)
-        )
-        if resolved is None:
-            return None
-        value, day = resolved
-        self._previous = (stop, day) if day else None
-        end = tidy_end(message.text, start, end)
-        return Link(start, end, message.text[start:end], "datetime", round(score, 3), value), stop
+        previous = self._previous
+        after = previous.value.day if previous and first - previous.stop <= LIST_GAP and not is_move else None
+        place = tokens[first].first, tokens[stop - 1].stop
+        setting = Setting(self.context, message, self.lexicon, *place, after, direction=is_move)
+        value = value_of(fields, setting)
+        return value and _Expression(first - self._is_announced(chain[0]), stop, fields, setting, value, score)
 
     def _has(self, part: Part, slots: frozenset[str], company: frozenset[str]) -> bool:
         """Whether `company` names one of the expression's slots, or a tag of the word before the part."""
         if not company.isdisjoint(slots):
             return True
         return part.first > 0 and not (company & LEAD_TAGS).isdisjoint(self.tokens[part.first - 1].tags)
+
+    def _is_announced(self, part: Part) -> bool:
+        """Whether a clock time follows a word that says "the hour", as in "pukul 14.00"."""
+        return part.first > 0 and "clock_word" in self.tokens[part.first - 1].tags and part.rule.slot == "clock"
 
     def _fields(self, chain: tuple[Part, ...]) -> Fields | None:
         fields: Fields = {}
@@ -154,6 +189,8 @@ class Reader:
         for part in chain:
             rule = part.rule
             if "itself" in rule.settled_by or (rule.settled_by and self._has(part, slots, rule.settled_by)):
+                continue
+            if self._is_announced(part):
                 continue
             marked = [index for index, (tag, _) in enumerate(part.path, part.first) if f"?{tag}" in tokens[index].tags]
             if marked or (rule.doubtful and not _is_confirmed(part, chain)):

@@ -14,7 +14,7 @@ NEARBY_WORDS = 5
 NOT_LATIN = "\u0370"
 # Tags that mean the same in every language, so that what is learned in one carries to the others.
 NEIGHBOUR_TAGS = (
-    *("idiom", "at", "on", "day_article", "duration", "the", "which", "of", "range", "or", "dash", "comma"),
+    *("idiom", "moved", "at", "on", "day_article", "duration", "the", "which", "of", "range", "or", "dash", "comma"),
     *("measure", "label", "unit", "weekday", "month", "count"),
 )
 
@@ -97,6 +97,7 @@ def _class_features(
         f"{name} after {kind_after}",
         f"{name} between {kind_before} {kind_after}",
         f"{name} {language} before {kind_before}",
+        f"{name} {language} between {kind_before} {kind_after}",
         f"{slot} {language} after {kind_after}",
     )
 
@@ -118,7 +119,10 @@ def _kind(word: str, token: Token | None, lexicon: Lexicon) -> str:
 
 def _kind_of_value(part: Part, fields: Fields) -> str:
     if part.rule.slot == "clock":
-        hour = fields.get("hour", fields.get("hhmm", 0) // 100)
+        if "hhmm" in fields:
+            hour, minutes = divmod(fields["hhmm"], 100)
+            return f"{'year' if hour in (19, 20) else 'packed'} {'00' if not minutes else minutes % 5 == 0}"
+        hour = fields.get("hour", 0)
         return f"{'0-1' if hour < 2 else '2-12' if hour <= 12 else '13-24'} {fields.get('minute', 0) % 5 == 0}"
     if "left" in fields:
         left, right = fields["left"], fields["right"]
