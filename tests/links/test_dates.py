@@ -1,5 +1,8 @@
 """What the date finder reads in English, and what it leaves alone."""
 
+import json
+import pickle
+import shutil
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -7,9 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from textling import Linkifier
 from textling.links.dates import find_dates
+from textling.links.dates.scorer import DATE_WEIGHTS
 from textling.links.link import Context
 from textling.links.providers import event_bounds
+from textling.runtime.folder import BUNDLED, MANIFEST, file_digest
 
 MONDAY = datetime(2025, 6, 9, 10, 0)
 
@@ -268,3 +274,18 @@ def test_any_text_gives_ordered_exact_links_with_iso_values(pieces, gap, languag
         start, stop = event_bounds(link.value, link.until, MONDAY)
         assert start < stop
         end = link.end
+
+
+@pytest.mark.parametrize(
+    ("weights", "expected"), [({"weekday": -9}, []), ({"weekday": 9}, ["sat", "sat"]), (None, ["sat"])]
+)
+def test_a_model_folder_brings_its_own_scorer_or_uses_the_bundled_one(tmp_path, weights, expected):
+    folder = shutil.copytree(BUNDLED / "links", tmp_path / "model")
+    manifest = json.loads((folder / MANIFEST).read_bytes())
+    manifest["files"].pop(DATE_WEIGHTS, None)
+    if weights:
+        (folder / DATE_WEIGHTS).write_text(json.dumps(weights))
+        manifest["files"][DATE_WEIGHTS] = file_digest(folder / DATE_WEIGHTS)
+    (folder / MANIFEST).write_text(json.dumps(manifest))
+    linkifier = pickle.loads(pickle.dumps(Linkifier(folder, locale="en-GB")))
+    assert [link.text for link in linkifier.find("We sat down. Are you free on sat?")] == expected

@@ -1,5 +1,6 @@
 """What the finders take and give."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -73,3 +74,5 @@ class Context(NamedTuple):
     region: str | None
     """Upper-case ISO 3166 code: the locale's own, else the likeliest one for its language."""
     now: datetime
+    date_scorer: Callable[[list[str], int, int], float] | None = None
+    """That of the model in use; None for the bundled one."""

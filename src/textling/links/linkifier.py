@@ -249,7 +249,8 @@ class Linkifier:
     ) -> tuple[Context, frozenset[str] | None]:
         if now is not None and not isinstance(now, datetime):
             raise TextlingError(f"now must be a datetime, not {type(now).__name__}. See datetime.fromisoformat.")
-        context = Context(*(self._locale if locale is None else parse_locale(locale)), now or datetime.now())
+        language, region = self._locale if locale is None else parse_locale(locale)
+        context = Context(language, region, now or datetime.now(), self._model.date_scorer if self._model else None)
         return context, self._default_types if types is None else self._known(types)
 
     def _links_at(self, text: str, start: int, end: int, context: Context, types: frozenset[str] | None) -> list[Link]:

@@ -8,7 +8,7 @@ from textling.links.dates.lexicon import Lexicon, lexicon, read_table
 from textling.links.dates.message import Message, may_hold
 from textling.links.dates.ranges import with_moves_marked
 from textling.links.dates.reader import Judge, Reader
-from textling.links.dates.scorer import probability
+from textling.links.dates.scorer import bundled_scorer
 from textling.links.dates.unread import has_unread_day, is_bare_time
 from textling.links.link import Context, Link
 from textling.links.overlaps import apart
@@ -32,12 +32,13 @@ def find_dates(text: str, context: Context) -> list[Link]:
         return []
     message = Message(text)
     main, *others = _languages(message, context.language)
-    links = _read(message, lexicon(main), context, probability, from_digits=True)
+    scorer = context.date_scorer or _bundled
+    links = _read(message, lexicon(main), context, scorer, from_digits=True)
     for language in others:
         # Words borrowed from a second language count only where nothing about them is in doubt, unless the
         # message is written in both.
         is_mixed = main not in read_table("languages")["words"] and _votes(message)[language] >= VOTES_TO_OVERRULE
-        judge = probability if is_mixed else _never
+        judge = scorer if is_mixed else _never
         if borrowed := _read(message, lexicon(language), context, judge, from_digits=is_mixed):
             links = apart(sorted(links + borrowed, key=lambda link: link.start - link.end))
     if any(map(is_bare_time, links)) and not _is_plainly_in(main, message):
@@ -48,6 +49,11 @@ def find_dates(text: str, context: Context) -> list[Link]:
 def read_in_language(text: str, language: str, context: Context, judge: Judge) -> list[Link]:
     """Read a text in one language, with `judge` deciding the doubtful parts. Training records what it is asked."""
     return _read(Message(text), lexicon(language), context, judge, from_digits=True)
+
+
+def _bundled(described: list[str], start: int, end: int) -> float:
+    # Most messages have no doubtful part, so the weights are read only here.
+    return bundled_scorer()(described, start, end)
 
 
 def _never(described: list[str], start: int, end: int) -> float:

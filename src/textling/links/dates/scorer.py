@@ -9,7 +9,7 @@ from textling.links.dates.lexicon import Lexicon, Token
 from textling.links.dates.matching import Fields, Part, Reading
 from textling.links.dates.message import SENTENCE_ENDS, Message
 
-WEIGHTS_FILE = Path(__file__).parent / "scorer.json"
+DATE_WEIGHTS = "dates.json"
 NEARBY_WORDS = 5
 NOT_LATIN = "\u0370"
 # Tags that mean the same in every language, so that what is learned in one carries to the others.
@@ -19,15 +19,25 @@ NEIGHBOUR_TAGS = (
 )
 
 
+class Scorer:
+    """The weights of a links model's `DATE_WEIGHTS`. Calling it gives the probability that a part is a date or time."""
+
+    def __init__(self, weights: dict[str, float]) -> None:
+        self._weight = weights.get
+
+    def __call__(self, described: list[str], start: int, end: int) -> float:
+        return 1 / (1 + math.exp(-sum(filter(None, map(self._weight, described)))))
+
+
 @cache
-def _weights() -> dict[str, float]:
-    weights: dict[str, float] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-    return weights
+def bundled_scorer() -> Scorer:
+    """The bundled model's scorer, which also serves the models that have none."""
+    from textling.runtime.folder import ModelFolder
 
-
-def probability(described: list[str], start: int, end: int) -> float:
-    """How likely a part with these features is to belong to a date or time."""
-    return 1 / (1 + math.exp(-sum(filter(None, map(_weights().get, described)))))
+    folder = ModelFolder(None, "links")
+    if DATE_WEIGHTS not in folder:
+        return Scorer(json.loads(Path(__file__).with_name("scorer.json").read_bytes()))
+    return Scorer(folder.json(DATE_WEIGHTS))
 
 
 def features(

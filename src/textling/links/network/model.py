@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,9 @@ from textling.links.network.tokens import Tokens, tokenize
 from textling.links.network.values import Found, to_links
 from textling.links.overlaps import apart
 from textling.runtime.folder import ModelFolder
+
+if TYPE_CHECKING:
+    from textling.links.dates.scorer import Scorer
 
 TOKEN_GRAPH, SPAN_GRAPH = "tokens.onnx", "spans.onnx"
 
@@ -63,6 +66,7 @@ class SpanModel:
                 f"The settings of the model in {folder.path} are damaged ({error}). Copy or train it again."
             ) from error
         self._token_graph, self._span_graph = folder.session(TOKEN_GRAPH), folder.session(SPAN_GRAPH)
+        self.date_scorer = None if model is None else _date_scorer(folder)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._source,)
@@ -162,3 +166,9 @@ class SpanModel:
             some = Candidates(*(column[start : start + _SPANS_AT_ONCE] for column in spans))
             results.append(self._span_graph.run({"vectors": vectors, "states": states, **some.inputs(tokens)}))
         return results[0] if len(results) == 1 else [np.concatenate(parts) for parts in zip(*results, strict=True)]
+
+
+def _date_scorer(folder: ModelFolder) -> "Scorer | None":
+    from textling.links.dates.scorer import DATE_WEIGHTS, Scorer
+
+    return Scorer(folder.json(DATE_WEIGHTS)) if DATE_WEIGHTS in folder else None

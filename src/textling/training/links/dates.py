@@ -1,27 +1,26 @@
-"""Trains the scorer that decides doubtful dates and times: `python -m textling.training.links.dates`."""
+"""Trains the scorer that decides doubtful dates and times, as a stage of the links model's build."""
 
-import json
 import random
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from textling.errors import TextlingError, require_extra
+from textling.errors import TextlingError
 from textling.files import read_lines
 from textling.links.dates.finder import read_in_language
-from textling.links.dates.scorer import WEIGHTS_FILE
+from textling.links.dates.lexicon import TABLES
 from textling.links.link import Context
-from textling.text.paths import StrPath
-from textling.training.recipe import RECIPES
+from textling.training.recipe import RECIPES, Recipe
 
-EXAMPLES = RECIPES / "links" / "dates"
+if TYPE_CHECKING:
+    from textling.training.stages import Cache, Stage
+
 CHOICES = re.compile(r"\{([^{}]*)\}")
 DRAWS_PER_LINE = 60
-INVERSE_PENALTY = 3.0
-SMALLEST_WEIGHT = 0.12
 # The scorer sees no dates, but a candidate is dropped if it names no real day, which takes some "now".
 NOW = datetime(2025, 6, 9, 10)
 
@@ -34,28 +33,45 @@ class Case(NamedTuple):
     weight: float
 
 
-def train_date_scorer(
-    examples: StrPath = EXAMPLES, output: StrPath = WEIGHTS_FILE, *, seed: int = 0
-) -> dict[str, float]:
-    """Fit the scorer to a folder of LANGUAGE.txt files, write its weights to `output` as JSON, and return them."""
-    draws = random.Random(seed)
-    cases = [
-        case
-        for path in sorted(Path(examples).glob("*.txt"))
-        for line in read_lines(path)
-        if line.strip() and not line.startswith("# ")
-        for case in cases_of_line(line.strip(), path.stem, draws)
-    ]
+@dataclass(frozen=True)
+class DateScoring:
+    """A recipe's [dates] table."""
+
+    examples: str = ""
+    """A folder of LANGUAGE.txt files, relative to the recipe; empty for the bundled one."""
+    inverse_penalty: float = 3.0
+    smallest_weight: float = 0.12
+
+
+def date_weights(recipe: Recipe, cache: "Cache") -> dict[str, float]:
+    """The scorer's weights. They are fitted again when the examples, the settings or the grammar change."""
+    settings = recipe.section("dates", DateScoring)
+    examples = recipe.path.parent / settings.examples if settings.examples else RECIPES / "links" / "dates"
+
+    def train(stage: "Stage") -> None:
+        stage.save_json("weights", fit(read_cases(examples), settings))
+
+    # The features are the grammar's, so its code counts as an input.
+    grammar = [*sorted(TABLES.parent.glob("*.py")), TABLES, Path(__file__)]
+    weights: dict[str, float] = cache.run("dates", train, [settings, examples, grammar]).json("weights")
+    return weights
+
+
+def read_cases(examples: Path) -> list[Case]:
+    """The doubtful parts in a folder of LANGUAGE.txt files."""
+    cases = []
+    for path in sorted(examples.glob("*.txt")):
+        if not (len(path.stem) == 2 and (TABLES / f"{path.stem}.toml").is_file()):
+            raise TextlingError(f"{path} is not named after a language that has a date table, as en.txt is.")
+        for line in map(str.strip, read_lines(path)):
+            if line and not line.startswith("# "):
+                # Seeded by the line, so that editing one leaves the others' messages as they were.
+                cases += cases_of_line(line, path.stem, random.Random(line))
     if len({case.is_date for case in cases}) < 2:
         raise TextlingError(
             f"{examples} needs files such as en.txt, with doubtful words both inside [brackets] and outside them."
         )
-    weights = fit(cases)
-    try:
-        Path(output).write_text(json.dumps(weights, ensure_ascii=False, indent=0) + "\n", encoding="utf-8")
-    except OSError as error:
-        raise TextlingError(f"Cannot write {output}: {error.strerror}. Choose another output file.") from error
-    return weights
+    return cases
 
 
 def cases_of_line(line: str, language: str, draws: random.Random) -> list[Case]:
@@ -80,19 +96,14 @@ def _labelled_parts(marked: str, language: str) -> Iterator[tuple[tuple[str, ...
     yield from asked.items()
 
 
-def fit(cases: list[Case]) -> dict[str, float]:
+def fit(cases: list[Case], settings: DateScoring) -> dict[str, float]:
     """Logistic regression's weights, rounded, without those too small to matter."""
-    require_extra("train", "sklearn")
     from sklearn.feature_extraction import DictVectorizer
     from sklearn.linear_model import LogisticRegression
 
     vectorizer = DictVectorizer()
     rows = vectorizer.fit_transform([Counter(case.features) for case in cases])
-    model = LogisticRegression(C=INVERSE_PENALTY, fit_intercept=False, max_iter=1000)
+    model = LogisticRegression(C=settings.inverse_penalty, fit_intercept=False, max_iter=1000)
     model.fit(rows, [case.is_date for case in cases], sample_weight=[case.weight for case in cases])
     pairs = zip(vectorizer.feature_names_, model.coef_[0], strict=True)
-    return {name: round(float(weight), 2) for name, weight in pairs if abs(weight) >= SMALLEST_WEIGHT}
-
-
-if __name__ == "__main__":
-    print(f"Wrote {len(train_date_scorer())} weights to {WEIGHTS_FILE}")
+    return {name: round(float(weight), 2) for name, weight in pairs if abs(weight) >= settings.smallest_weight}

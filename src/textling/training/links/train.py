@@ -9,6 +9,7 @@ import torch
 from textling.errors import TextlingError
 from textling.evaluation.links_data import read_messages
 from textling.evaluation.report import Table
+from textling.links.dates.scorer import DATE_WEIGHTS
 from textling.links.network.model import SPAN_GRAPH, TOKEN_GRAPH, SpanModel
 from textling.runtime.folder import ModelFolder
 from textling.training.card import Card
@@ -16,6 +17,7 @@ from textling.training.export import new_model
 from textling.training.gate import Gate
 from textling.training.graph import Precision, load_weights
 from textling.training.links.checks import compare_decisions, score_model
+from textling.training.links.dates import date_weights
 from textling.training.links.held_out import held_out_messages
 from textling.training.links.network import Architecture, LinkNetwork
 from textling.training.links.own_data import OwnData
@@ -112,9 +114,12 @@ def train_links_model(
         folder = ModelFolder(base, "links")
         network, types, needs_digit = _restore(folder, own)
         start: object = folder.files
+        # Without weights of its own, a model uses the bundled ones, which improve with each release.
+        dates = folder.json(DATE_WEIGHTS) if base and DATE_WEIGHTS in folder else None
     else:
         network = LinkNetwork(recipe.section("network", Architecture), len(BUNDLED_TYPES))
         types, needs_digit, start = list(BUNDLED_TYPES), True, None
+        dates = date_weights(recipe, cache)
     synthesizer = Synthesizer(phrases, pieces, own.fillers(), synthesis.vary_context)
     task = LinkTask(
         network,
@@ -137,6 +142,8 @@ def train_links_model(
         for_tokens, for_spans = task.export_examples()
         writer.add_graph(TOKEN_GRAPH, network.tokens, for_tokens, ["vectors", "states", "edges"], decisions.precision)
         writer.add_graph(SPAN_GRAPH, network.spans, for_spans, ["scores", "labels"], decisions.precision)
+        if dates is not None:
+            writer.add_json(DATE_WEIGHTS, dates)
         writer.seal(settings | {"threshold": decisions.threshold, "edge_threshold": decisions.edge_threshold})
         held_out = held_out_messages(synthesizer, pieces)
         tables, scores = score_model(writer.path, own.held_out_messages(phrases, pieces), held_out, evaluation)
