@@ -100,6 +100,27 @@ def test_a_chip_sends_its_reply_and_a_guard_offers_none(page):
     expect(page.locator("#replies button").first).to_be_visible()
 
 
+def test_replies_are_asked_for_the_last_32_turns_of_the_chat_on_show(page):
+    def write(*texts):
+        send = "(draft, texts) => texts.forEach(text => { draft.value = text; draft.form.requestSubmit(); })"
+        page.locator("#draft").evaluate(send, texts)
+
+    def turns_sent(act):
+        with page.expect_request("**/v1/replies") as sent:
+            act()
+        return [turn["text"] for turn in sent.value.post_data_json["turns"]]
+
+    write(*map(str, range(30)))
+    page.locator("#speaker").click()
+    write("I want to kill myself")
+    expect(page.locator("#replies")).to_contain_text("suicide")
+    page.locator("#speaker").click()
+    write("please call someone")
+    page.locator("#speaker").click()
+    assert turns_sent(lambda: write("Should I just do it?")) == page.locator(".bubble").all_text_contents()[-32:]
+    assert turns_sent(page.get_by_role("button", name="Good news").click) == page.locator(".bubble").all_text_contents()
+
+
 def test_a_tapped_word_selects_its_entity_and_markup_stays_text(page):
     text = "👨‍👩‍👧 <img src=x onerror=alert(1)> call +1 415 555 0132 please"
     bubble = receive(page, text)
@@ -167,6 +188,20 @@ def test_the_api_reference_tries_a_request(page):
     expect(page.locator("section")).to_have_count(15)
     page.locator("#find_links").get_by_role("button", name="Send").click()
     expect(page.locator("#find_links pre")).to_contain_text("tel:+14155550132")
+
+
+def test_the_api_reference_erases_only_the_user_who_is_named(page, server):
+    url, bystanders = f"{server.url}/v1/favorites", ["ana", "ana 1", "ana!"]
+    named = ["ana#1234", "ana&bo", "ana+1", "ana%21"]
+    for user in bystanders + named:
+        page.request.post(url, data={"user": user, "emoji": "🍕"})
+    page.goto(f"{server.url}/docs")
+    for user in named:
+        page.locator("#forget_favourites").get_by_label("user").fill(user)
+        with page.expect_response(lambda response: response.request.method == "DELETE"):
+            page.keyboard.press("Enter")
+    left = [user for user in bystanders + named if page.request.get(url, params={"user": user}).json()["favorites"]]
+    assert left == bystanders
 
 
 def test_a_page_of_another_site_cannot_call(context, server, tmp_path):

@@ -77,6 +77,13 @@ def test_a_wrong_method_or_a_missing_user_is_explained(client):
     assert "user: Field required" in client.delete("/v1/favorites").json()["error"]
 
 
+@pytest.mark.parametrize("query", ["user=ana&bo", "user=bo&user=ana", "user=ana&"])
+def test_an_id_that_was_not_encoded_erases_nobody(client, service, query):
+    client.post("/v1/favorites", json=CHOICE)
+    assert "Percent-encode" in client.delete(f"/v1/favorites?{query}").json()["error"]
+    assert service.favorites_of("ana").most_common()
+
+
 def test_a_fault_of_ours_is_logged_without_the_text(client, service, caplog, monkeypatch):
     monkeypatch.setattr(service, "show_emoji", lambda request: {}[request.text])
     response = client.post("/v1/emoji", json={"text": SECRET})

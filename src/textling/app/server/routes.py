@@ -5,18 +5,18 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Annotated, Any
 
-from fastapi import FastAPI, Query, Response
+from fastapi import FastAPI, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from textling.app.server import schemas
-from textling.app.server.responses import json_response
+from textling.app.server.responses import Refusal, json_response
 from textling.app.server.service import Service
 from textling.links import Link
 from textling.reply import Emotion, Replies
 
 _LONG_TEXT = 2000
 
-User = Annotated[str, Query(min_length=1, description="A user id.", examples=["ana"])]
+User = Annotated[str, Query(min_length=1, description="A user id, percent-encoded.", examples=["example-user"])]
 
 
 async def _answer(work: Callable[[], Any], *, slow: bool = False) -> Response:
@@ -136,8 +136,11 @@ def add_favorite_routes(app: FastAPI, service: Service) -> None:
         return await _answer(lambda: {"favorites": [one.to_dict() for one in service.favorites_of(user).most_common()]})
 
     @app.delete("/v1/favorites", tags=["Favourites"], status_code=204)
-    async def forget_favourites(user: User) -> Response:
+    async def forget_favourites(user: User, request: Request) -> Response:
         """Forget a user's choices."""
+        # The id "ana&bo", sent as it is, would erase ana.
+        if "&" in request.url.query:
+            raise Refusal(422, "The query must be one user and nothing else. Percent-encode the id: & is %26.")
         await asyncio.to_thread(service.favorites_of(user).clear)
         return Response(status_code=204)
 

@@ -111,7 +111,7 @@ class SelectionRequest(LinkRequest):
 
 
 class Choice(Body):
-    user: str = Field(min_length=1, description="Who chose it.", examples=["ana"])
+    user: str = Field(min_length=1, description="Who chose it.", examples=["example-user"])
     emoji: str = Field(description="Exactly one emoji.", examples=["🍕"])
     position: int | None = Field(
         None, ge=1, le=10_000, description="For the usage log: its place in the panel, from 1."

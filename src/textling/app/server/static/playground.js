@@ -9,7 +9,8 @@ import { closeSide } from "./sides.js";
 import { addMessage, clearSelection, clearThread, scrollToEnd, turns } from "./thread.js";
 
 const INSPECTOR_DELAY_MS = 120;
-const RECENT_TURNS = 20;
+// As many as the library reads. It keeps replies off after a crisis only while that is among the turns sent.
+const RECENT_TURNS = 32;
 const ONE_EMOJI = new RegExp("^\\p{RGI_Emoji}$", "v");
 
 // Each browser has its own favourites.
@@ -23,7 +24,7 @@ let panelText = null;
 let inspectorTimer;
 
 const loadPanel = latestOnly((request) => call("POST", "emoji", request));
-const loadFavorites = latestOnly(() => call("GET", `favorites?user=${user}`));
+const loadFavorites = latestOnly(() => call("GET", `favorites?${new URLSearchParams({ user })}`));
 const loadFindings = latestOnly((requests) => Promise.all(requests));
 
 async function updatePanel() {
@@ -125,7 +126,7 @@ byId("restart").onclick = () => {
 };
 
 byId("forget").onclick = async () => {
-  await call("DELETE", `favorites?user=${user}`);
+  await call("DELETE", `favorites?${new URLSearchParams({ user })}`);
   await updateFavorites();
 };
 
@@ -133,8 +134,8 @@ byId("samples").append(
   ...SAMPLES.map(({ icon, title, ...message }) => {
     const onclick = () => {
       closeSide();
-      // Samples do not follow from each other, so each is answered as a new conversation.
-      turns.length = 0;
+      // Samples do not follow from each other, so each starts a new chat.
+      clearThread();
       post({ speaker: "Sam", ...message });
     };
     return element(

@@ -42,15 +42,17 @@ function trial(method, path, schema) {
   const fields = Object.entries(schema?.properties ?? {}).filter(([, field]) => field.examples);
   const example = Object.fromEntries(fields.map(([name, field]) => [name, field.examples[0]]));
   const hasBody = method === "POST";
-  const value = hasBody ? JSON.stringify(example, null, 2) : String(new URLSearchParams(example));
-  const input = element("textarea", { value, rows: value.split("\n").length, hidden: !schema, spellcheck: false });
-  input.ariaLabel = hasBody ? "Request body" : "Query";
+  const json = JSON.stringify(example, null, 2);
+  const inputs = hasBody
+    ? [element("textarea", { value: json, rows: json.split("\n").length, spellcheck: false, ariaLabel: "Request body" })]
+    : Object.entries(example).map(([name, value]) => element("label", {}, name, element("input", { name, value })));
   const status = element("output", { className: "muted" });
   const answer = element("pre", { hidden: true });
   const onsubmit = async (event) => {
     event.preventDefault();
     try {
-      const response = await (hasBody ? send(method, `.${path}`, input.value) : send(method, `.${path}?${input.value}`));
+      const query = new URLSearchParams(new FormData(event.target));
+      const response = await (hasBody ? send(method, `.${path}`, inputs[0].value) : send(method, `.${path}?${query}`));
       const text = await response.text();
       status.value = `${response.status} ${response.statusText}`;
       Object.assign(answer, { textContent: text && JSON.stringify(JSON.parse(text), null, 2), hidden: !text });
@@ -59,7 +61,7 @@ function trial(method, path, schema) {
     }
   };
   const actions = element("p", {}, element("button", { className: "primary" }, "Send"), status);
-  return element("form", { onsubmit }, element("h4", { className: "label" }, "Try it"), input, actions, answer);
+  return element("form", { onsubmit }, element("h4", { className: "label" }, "Try it"), ...inputs, actions, answer);
 }
 
 function describe(method, path, operation) {
