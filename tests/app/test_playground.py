@@ -185,7 +185,7 @@ def test_the_theme_follows_the_system_until_switched(page):
 
 def test_the_api_reference_tries_a_request(page):
     page.get_by_role("link", name="API reference").click()
-    expect(page.locator("section")).to_have_count(15)
+    expect(page.locator("section")).to_have_count(18)
     page.locator("#find_links").get_by_role("button", name="Send").click()
     expect(page.locator("#find_links pre")).to_contain_text("tel:+14155550132")
 

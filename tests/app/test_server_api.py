@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -50,10 +51,25 @@ def test_emoji_are_the_librarys(client):
     assert len(post(client, "emoji", text="well done")["emoji"]) == 24
 
 
+def test_search_is_the_librarys_in_the_requests_language_or_the_servers(client):
+    suggester, favorites = EmojiSuggester(), Favorites()
+    favorites.record("🐩")
+    post(client, "favorites", 204, user="searcher", emoji="🐩")
+    expected = dicts(suggester.search("perro", 5, favorites, locale="es"))
+    assert post(client, "emoji/search", query="perro", k=5, user="searcher", locale="es")["emoji"] == expected != []
+    spanish = client_of(Service(locale="es-ES"))
+    assert post(spanish, "emoji/search", query="perro")["emoji"] == dicts(suggester.search("perro", locale="es"))
+    assert post(spanish, "emoji", text="cohete")["emoji"] == dicts(suggester.suggest("cohete", locale="es"))
+
+
 def test_replies_are_the_librarys(client):
     suggester, turns = ReplySuggester(), ["How did it go?", "I got the job!"]
     answer = post(client, "replies", turns=turns)
     assert answer["replies"] == dicts(suggester.suggest(turns)) != []
+    group = [("Ana", "lunch?"), ("Bo", "yes"), ("Cy", "Ana, can you book?")]
+    for me in ("Ana", "Bo"):
+        expected = suggester.suggest(group, me=me)
+        assert post(client, "replies", turns=group, me=me) == expected.to_dict() | {"reason": expected.reason}
     assert post(client, "emotion", text="my dog is ill") == suggester.emotion("my dog is ill").to_dict()
     own = post(client, "replies", turns=[{"speaker": "Ana", "text": "hello"}], me="Ana")
     assert own == {"replies": [], "declined": "own_message", "reason": "the last message is the user's own"}
@@ -64,6 +80,34 @@ def test_links_are_the_librarys(client):
     assert post(client, "links", text=MESSAGE, locale="en-GB", now=NOW)["links"] == dicts(expected) != []
     assert [link["type"] for link in post(client, "links", text=MESSAGE, types=["phone"])["links"]] == ["phone"]
     assert post(client, "links/html", text="<b> example.com")["html"] == Linkifier().to_html("<b> example.com")
+
+
+def test_ranges_money_cards_and_isbns_are_found(client):
+    text = "tomorrow 3-5pm, €12.50 on card 4111 1111 1111 1111 for ISBN 978-0-306-40615-7"
+    links = post(client, "links", text=text, locale="en-GB", now=NOW)["links"]
+    assert [link["type"] for link in links] == ["datetime", "money", "card", "isbn"]
+    assert (links[0]["until"], links[1]["value"]) == ("2025-06-10T17:00:00", "12.50 EUR")
+
+
+def test_actions_are_the_librarys(client):
+    turns = [("Ana", "dinner friday at 7pm? example.com/menu"), ("Bo", "yes, I'm on bo@example.com")]
+    for me, count in [("Ana", 2), ("Cy", 3)]:
+        expected = Linkifier().actions(turns, me=me, locale="en-GB", now=datetime.fromisoformat(NOW))
+        assert post(client, "actions", turns=turns, me=me, locale="en-GB", now=NOW)["actions"] == dicts(expected)
+        assert len(expected) == count
+    assert len(post(client, "actions", turns=turns, k=1)["actions"]) == 1
+
+
+def test_redaction_takes_types(client):
+    text = "$40 to kim@example.com"
+    assert post(client, "links/redact", text=text) == {"text": "$40 to [EMAIL]"}
+    assert post(client, "links/redact", text=text, types=["money"]) == {"text": "[MONEY] to kim@example.com"}
+
+
+@pytest.mark.parametrize(("path", "field"), [("emoji/search", "query"), ("actions", "turns"), ("links/redact", "text")])
+def test_awkward_text_is_answered(client, path, field):
+    for text in AWKWARD:
+        post(client, path, **{field: text})
 
 
 @pytest.mark.parametrize(("utf16", "start"), [(False, 7), (True, 8)])
@@ -135,7 +179,14 @@ def test_each_example_in_the_openapi_document_works(client):
             answer = operation["responses"][str(response.status_code)]
             assert not response.content or set(response.json()) == set(fields(answer))
             tried += 1
-    assert tried == 12
+    assert tried == 15
+
+
+def test_every_field_is_described_in_jsons_terms(client):
+    for name, schema in client.get("/openapi.json").json()["components"]["schemas"].items():
+        for field, facts in schema["properties"].items():
+            assert facts.get("description"), f"{name}.{field}"
+            assert not re.search(r"\bNone\b|`[A-Z]", facts["description"]), f"{name}.{field}"
 
 
 def test_an_experiment_divides_users_and_logs_no_text(tmp_path):
@@ -150,6 +201,7 @@ def test_an_experiment_divides_users_and_logs_no_text(tmp_path):
     last = post(client, "emoji", text="private words", user=user)
     post(client, "emoji", text="private words")
     post(client, "emoji/explain", text="private words", user=user)
+    post(client, "emoji/search", query="private words", user=user)
     post(client, "emoji/batch", texts=["private words"], user=user)
 
     events = [json.loads(line) for line in log.read_text().splitlines()]
@@ -173,7 +225,7 @@ def test_a_usage_log_that_breaks_is_reported_once_and_stops_nothing(tmp_path, ca
     ("content", "cause"),
     [
         ("name = ", "not valid TOML"),
-        ('name = "x"', "variants: Field required"),
+        ('name = "x"', "variants: This field is required"),
         ('name = "x"\n[variants.a]\nalfa = 0.5', "variants.a.alfa: There is no such field"),
         ('name = "x"\n[variants.a]\nweight = 0', "weight"),
         ('name = "x"\n[variants.a]\nmodel = "nowhere"', "no model folder at .*plans.nowhere"),

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 
@@ -40,20 +41,29 @@ def client_of(service, access=None, address="127.0.0.1"):
         pytest.param("emoji", b"[" * 100_000, 400, "too deeply", id="deep"),
         pytest.param("emoji", b'{"k": ' + b"9" * 5000 + b"}", 400, "too long", id="long number"),
         ("emoji", SECRET, 422, "JSON object"),
-        ("emoji", {}, 422, "text: Field required"),
-        ("emoji", {"text": [SECRET]}, 422, "text: Input should be a valid string"),
-        ("emoji", {"text": SECRET, "k": 10**30}, 422, "k: "),
-        ("emoji", {"text": SECRET, "k": "3"}, 422, "k: "),
+        ("emoji", {}, 422, "text: This field is required"),
+        ("emoji", {"text": [SECRET]}, 422, "text: Give a string"),
+        ("emoji", {"text": SECRET, "k": 10**30}, 422, "k: It must be at most 200."),
+        ("emoji", {"text": SECRET, "k": "3"}, 422, "k: Give a whole number"),
         ("emoji", {"text": SECRET, "alpha": float("nan")}, 422, "alpha: "),
         ("emoji", {"text": SECRET, "skintone": "dark"}, 422, "skintone: There is no such field"),
         ("emoji", {"text": "", SECRET: 1}, 422, "no such field"),
-        ("emoji", {"text": "", "\ud83d": 1}, 422, "unicode"),
+        ("emoji", {"text": "", "\ud83d": 1}, 422, "Unicode"),
         ("emoji", dict.fromkeys(map(str, range(100))), 422, "100 fields"),
         ("emoji", {"text": SECRET, "user": "\ud83d"}, 422, "user"),
         ("emoji", {"text": SECRET, "user": "a\n"}, 422, "user id"),
-        ("emoji/batch", {"texts": [SECRET] * 1001}, 422, "at most 1000"),
+        ("emoji/batch", {"texts": [SECRET] * 1001}, 422, "at most 1,000 items, not 1,001"),
         ("emoji/batch", {"texts": [SECRET, None]}, 422, "texts.1: "),
+        ("emoji/batch", {"texts": SECRET}, 422, "texts: Give an array"),
+        ("emoji/search", {"query": SECRET, "alpha": 0.5}, 422, "alpha: There is no such field"),
+        ("emoji/search", {"query": SECRET, "skin_tone": SECRET}, 422, "one of 'light'"),
+        ("emoji/search", {"query": SECRET, "max_version": 0}, 422, "at least 0.6."),
+        ("emoji", {"text": SECRET, "alpha": 1}, 422, "below 1."),
         ("replies", {"turns": [{"message": SECRET}]}, 422, "Each turn"),
+        ("replies/batch", {"conversations": [SECRET, None]}, 422, "conversations.1: Give a string or an array"),
+        ("actions", {"turns": 5}, 422, "turns: Give a string or an array"),
+        ("actions", {"turns": [SECRET * 36_000] * 2}, 422, "limit is 1,000,000"),
+        ("links/redact", {"text": SECRET, "types": ["name"]}, 422, "no link type"),
         ("links", {"text": SECRET, "now": SECRET}, 422, "ISO 8601"),
         ("links", {"text": SECRET, "now": "2025-02-31"}, 422, "ISO 8601"),
         ("links", {"text": SECRET, "locale": "\ud83d"}, 422, "language tag"),
@@ -70,11 +80,12 @@ def test_a_bad_request_names_its_cause_and_not_its_text(client, caplog, path, bo
     assert response.status_code == status
     assert cause in response.json()["error"]
     assert "secret" not in response.text + caplog.text
+    assert not re.search(r"Input should|None|\b(dict|int|str)\b|Favorites\.", response.text)
 
 
 def test_a_wrong_method_or_a_missing_user_is_explained(client):
     assert "POST" in client.get("/v1/emoji").json()["error"]
-    assert "user: Field required" in client.delete("/v1/favorites").json()["error"]
+    assert "user: This field is required" in client.delete("/v1/favorites").json()["error"]
 
 
 @pytest.mark.parametrize("query", ["user=ana&bo", "user=bo&user=ana", "user=ana&"])

@@ -2,7 +2,6 @@
 
 import mimetypes
 from pathlib import Path
-from typing import Any
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
@@ -12,7 +11,8 @@ from fastapi.staticfiles import StaticFiles
 from textling import __version__
 from textling.app.server import routes
 from textling.app.server.bodies import BodyRoute
-from textling.app.server.gate import API_PREFIX, Access, Gate
+from textling.app.server.gate import Access, Gate
+from textling.app.server.openapi import complete_openapi
 from textling.app.server.responses import EXPECTED, explain_failure
 from textling.app.server.schemas import Failure, Health
 from textling.app.server.service import Service
@@ -51,8 +51,7 @@ def create_app(service: Service | None = None, access: Access | None = None) -> 
             allow_headers=["authorization"],
             expose_headers=["server-timing"],
         )
-    if access.token:
-        _document_token(app.openapi())
+    complete_openapi(app, has_token=bool(access.token))
     return app
 
 
@@ -73,11 +72,3 @@ def _add_pages(app: FastAPI) -> None:
     # Windows' registry may call scripts plain text, which browsers refuse to run.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=_STATIC))
-
-
-def _document_token(document: dict[str, Any]) -> None:
-    """The gate checks the token before FastAPI sees a request, so FastAPI does not know of it."""
-    document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-    for path, operations in document["paths"].items():
-        for operation in operations.values() if path.startswith(API_PREFIX) else ():
-            operation["security"] = [{"token": []}]

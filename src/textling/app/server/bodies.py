@@ -35,7 +35,10 @@ def _parse(model: type[Body], body: bytes) -> Body:
         # Pydantic's own parser refuses lone surrogates, which any JavaScript string may hold.
         fields = json.loads(body)
     except json.JSONDecodeError as error:
-        raise Refusal(400, f"The body is not valid JSON: {error}.") from None
+        place = f"line {error.lineno}, column {error.colno}"
+        raise Refusal(
+            400, f"The body is not valid JSON at {place}. Check its double quotes, commas and brackets."
+        ) from None
     except UnicodeDecodeError:
         raise Refusal(400, "The body is not UTF-8. Send JSON in UTF-8.") from None
     except (ValueError, RecursionError):

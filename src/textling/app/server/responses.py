@@ -24,6 +24,27 @@ _REMEDIES = {
     404: "There is nothing at this path. /docs lists the API.",
     405: "This path does not take this method. /docs lists the API; text is always sent by POST.",
 }
+# Pydantic's own words for these are Python's, such as "a valid list" for an array.
+_PROBLEMS = {
+    "missing": "This field is required",
+    "extra_forbidden": "There is no such field",
+    "string_type": "Give a string, in double quotes",
+    "string_too_short": "It must not be empty",
+    "string_unicode": "It holds half of a Unicode surrogate pair",
+    "int_type": "Give a whole number, without quotes",
+    "float_type": "Give a number, without quotes",
+    "finite_number": "Give a finite number",
+    "bool_type": "Give true or false, without quotes",
+    "list_type": "Give an array, in square brackets",
+    "dict_type": "Give a table",
+    "model_type": "Give a table",
+    "literal_error": "Give one of {expected}",
+    "too_long": "Give at most {max_length:,} items, not {actual_length:,}",
+    "greater_than_equal": "It must be at least {ge:g}",
+    "less_than_equal": "It must be at most {le:g}",
+    "less_than": "It must be below {lt:g}",
+    "value_error": "{error}",
+}
 
 
 def json_response(content: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -78,5 +99,5 @@ def _describe(problem: Mapping[str, Any]) -> str:
     kind, path = problem["type"], problem["loc"]
     # The name of an unknown field may be anything, a message included.
     field = ".".join(str(part) if _FIELD_NAME.fullmatch(str(part)) else "(other)" for part in path)
-    reason = "There is no such field" if kind == "extra_forbidden" else problem["msg"].removeprefix("Value error, ")
+    reason = _PROBLEMS[kind].format(**problem.get("ctx", {})) if kind in _PROBLEMS else problem["msg"]
     return f"{field}: {reason}." if field else f"{reason}."

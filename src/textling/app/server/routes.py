@@ -48,6 +48,12 @@ def add_emoji_routes(app: FastAPI, service: Service) -> None:
         """The same suggestions, with the model's own scores and what changed them."""
         return await _answer(lambda: service.explain_emoji(body).to_dict())
 
+    @app.post("/v1/emoji/search", tags=["Emoji"], response_model=schemas.EmojiAnswer)
+    async def search_emoji(body: schemas.SearchRequest) -> Response:
+        """Emoji for a picker's search box. The query may be half-typed or mistyped."""
+        # The first search in a language reads its keywords.
+        return await _answer(lambda: service.search_emoji(body), slow=True)
+
 
 def add_reply_routes(app: FastAPI, service: Service) -> None:
     """Add /v1/replies and /v1/emotion."""
@@ -76,12 +82,12 @@ def add_reply_routes(app: FastAPI, service: Service) -> None:
 
 
 def add_link_routes(app: FastAPI, service: Service) -> None:
-    """Add /v1/links."""
+    """Add /v1/links and /v1/actions."""
     linkifier = service.links
 
     @app.post("/v1/links", tags=["Links"], response_model=schemas.LinkAnswer)
     async def find_links(body: schemas.LinkRequest) -> Response:
-        """Addresses, phones, URLs, e-mail, dates, IBANs, flights, parcels and one-time codes."""
+        """Addresses, phones, URLs, e-mail, dates, IBANs, flights, parcels, one-time codes, money, cards and ISBNs."""
         return await _answer(
             lambda: _links(linkifier.find(body.text, utf16=body.utf16, **body.context())), slow=_is_long(body)
         )
@@ -99,6 +105,11 @@ def add_link_routes(app: FastAPI, service: Service) -> None:
     async def render_links(body: schemas.HtmlRequest) -> Response:
         """The escaped text with anchors, and nothing else added."""
         return await _answer(lambda: {"html": linkifier.to_html(body.text, **body.context())}, slow=_is_long(body))
+
+    @app.post("/v1/links/redact", tags=["Links"], response_model=schemas.RedactAnswer)
+    async def redact_details(body: schemas.RedactRequest) -> Response:
+        """The text with placeholders for personal details. It misses some, and does not find names."""
+        return await _answer(lambda: {"text": linkifier.redact(body.text, **body.context())}, slow=_is_long(body))
 
     def classified(body: schemas.SelectionRequest, start: int, end: int) -> dict[str, Any]:
         link = linkifier.classify(body.text, start, end, utf16=body.utf16, **body.context())
@@ -118,6 +129,16 @@ def add_link_routes(app: FastAPI, service: Service) -> None:
     async def classify_a_selection(body: schemas.SelectionRequest) -> Response:
         """The entity that a selection is as a whole, without growing it."""
         return await _answer(lambda: classified(body, body.start, body.end), slow=_is_long(body))
+
+    @app.post("/v1/actions", tags=["Links"], response_model=schemas.ActionAnswer)
+    async def suggest_actions(body: schemas.ActionRequest) -> Response:
+        """What one would do next in a conversation: call, text, e-mail, open, map, track, copy or add an event."""
+
+        def work() -> dict[str, Any]:
+            actions = linkifier.actions(body.turns, body.k, me=body.me, **body.context())
+            return {"actions": [action.to_dict() for action in actions]}
+
+        return await _answer(work, slow=True)
 
 
 def add_favorite_routes(app: FastAPI, service: Service) -> None:

@@ -3,11 +3,14 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 
-from textling.links import Link
+from textling.errors import TextlingError
+from textling.links import Action, Link
 from textling.reply import Reply
 from textling.reply.results import REASONS
+from textling.text.emoji_forms import EMOJI
+from textling.text.turns import RECENT_TURNS, read_turns
 
 MOST_ITEMS = 1000
 """In one batch."""
@@ -20,14 +23,36 @@ def _moment(value: object) -> datetime:
         raise ValueError("Write the time in ISO 8601, like 2025-06-09T10:00 or 2025-06-09T10:00+02:00") from None
 
 
+def _turns(value: Any) -> Any:
+    try:
+        read_turns(value)
+    except TextlingError:
+        raise ValueError(
+            'Give a string or an array of turns. Each turn is a string, or like {"speaker": "Ana", "text": "hi"}'
+        ) from None
+    return value
+
+
+def _one_emoji(text: str) -> str:
+    if not EMOJI.fullmatch(text):
+        raise ValueError("Give exactly one emoji, such as 🍕. Send each one separately")
+    return text
+
+
 _TURN = {
     "anyOf": [
         {"type": "string"},
         {"type": "object", "properties": {"speaker": {"type": "string"}, "text": {"type": "string"}}},
     ]
 }
-# ReplySuggester checks turns itself, and explains a bad one better than a union of types would.
-Turns = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array", "items": _TURN}]})]
+# A union of types would report a bad turn once for each of its members.
+Turns = Annotated[
+    Any, AfterValidator(_turns), WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array", "items": _TURN}]})
+]
+_TURNS = (
+    "One message, or turns oldest first. Turns without a speaker alternate, the other person's last. "
+    f"Send the last {RECENT_TURNS}, from all sides."
+)
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 SkinTone = Literal["light", "medium-light", "medium", "medium-dark", "dark"]
 
@@ -38,11 +63,19 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
-class EmojiOptions(Body):
+class PanelOptions(Body):
     k: int = Field(24, ge=1, le=200, description="How many emoji.")
     user: str | None = Field(None, min_length=1, description="Rerank by this user's favourites.")
     skin_tone: SkinTone | None = Field(None, description="For the emoji that have tones.")
     max_version: float | None = Field(None, ge=0.6, description="The newest emoji version to show, such as 13.1.")
+    locale: str | None = Field(None, description="Whose emoji names count besides English's, such as es.")
+
+
+class SearchRequest(PanelOptions):
+    query: str = Field(description="A name, keyword, shortcode, emoticon or concept.", examples=["tada"])
+
+
+class EmojiOptions(PanelOptions):
     min_score: float = Field(0.0, ge=0, le=1, description="Leave out less likely emoji.")
     alpha: float | None = Field(None, ge=0, lt=1, description="Rerank by the paper's equation 1; 0 ignores favourites.")
     s: int = Field(4, ge=1, le=10_000, description="In that equation, how many different favourites count in full.")
@@ -59,14 +92,11 @@ class EmojiBatchRequest(EmojiOptions):
 class ReplyOptions(Body):
     k: int = Field(3, ge=1, le=20, description="The most replies.")
     emoji: bool = Field(True, description="Whether replies may have an emoji.")
-    me: str = Field("me", description="The speaker whom the replies are for.")
+    me: str = Field("me", description="The speaker whom the replies are for. In a group, give their name.")
 
 
 class ReplyRequest(ReplyOptions):
-    turns: Turns = Field(
-        description="One message, or turns oldest first. Turns without a speaker alternate, the other person's last.",
-        examples=[["How did it go?", "I got the job!"]],
-    )
+    turns: Turns = Field(description=_TURNS, examples=[["How did it go?", "I got the job!"]])
 
 
 class ReplyBatchRequest(ReplyOptions):
@@ -93,6 +123,18 @@ class HtmlRequest(LinkOptions):
     text: str = Field(description="A message.", examples=["Call +1 415 555 0132 tomorrow at 5pm"])
 
 
+class RedactRequest(HtmlRequest):
+    types: list[str] | None = Field(
+        None, max_length=100, description="What to replace. Default: phone, email, address, card, iban and otp."
+    )
+
+
+class ActionRequest(LinkOptions):
+    turns: Turns = Field(description=_TURNS, examples=[["dinner friday?", "sure, 7 at 12 Baker Street", "make it 8"]])
+    k: int = Field(3, ge=1, le=20, description="The most actions.")
+    me: str = Field("me", description="The speaker who is the user, and is not offered their own numbers and links.")
+
+
 class OffsetOptions(LinkOptions):
     utf16: bool = Field(False, description="Count offsets in UTF-16 units, as JavaScript, Java and Swift do.")
 
@@ -112,7 +154,7 @@ class SelectionRequest(LinkRequest):
 
 class Choice(Body):
     user: str = Field(min_length=1, description="Who chose it.", examples=["example-user"])
-    emoji: str = Field(description="Exactly one emoji.", examples=["🍕"])
+    emoji: Annotated[str, AfterValidator(_one_emoji)] = Field(description="Exactly one emoji.", examples=["🍕"])
     position: int | None = Field(
         None, ge=1, le=10_000, description="For the usage log: its place in the panel, from 1."
     )
@@ -126,12 +168,12 @@ class Choice(Body):
 
 
 class Suggestion(BaseModel):
-    emoji: str
-    score: float
+    emoji: str = Field(description="Fully qualified.")
+    score: float = Field(description="Its probability; in a search, its share of all that was found.")
 
 
 class EmojiAnswer(BaseModel):
-    emoji: list[Suggestion] = Field(description="Best first. A score is a probability.")
+    emoji: list[Suggestion] = Field(description="Best first.")
     variant: str | None = Field(description="The user's variant, during an experiment.")
 
 
@@ -140,11 +182,12 @@ class EmojiBatchAnswer(BaseModel):
 
 
 class Explanation(BaseModel):
-    suggestions: list[Suggestion]
+    suggestions: list[Suggestion] = Field(description="What /v1/emoji gives.")
     model_scores: list[float] = Field(description="Each suggestion's probability before favourites.")
     words: list[str] = Field(description="What the model read, with typos mended.")
     named: str | None = Field(description="The emoji that ranks first because the text is its name.")
     guards: list[str] = Field(description="The rules that held some emoji back.")
+    grave: float = Field(description="The model's probability that the message is grave.")
 
 
 class ReplyAnswer(BaseModel):
@@ -169,18 +212,26 @@ class HtmlAnswer(BaseModel):
     html: str = Field(description="The escaped text with anchors.")
 
 
+class RedactAnswer(BaseModel):
+    text: str = Field(description="The message with placeholders such as [PHONE].")
+
+
+class ActionAnswer(BaseModel):
+    actions: list[Action] = Field(description="Best first; often none.")
+
+
 class Classification(BaseModel):
     link: Link | None = Field(description="The entity that the selection is, if any.")
 
 
 class Selection(Classification):
-    start: int
-    end: int
+    start: int = Field(description="Where the grown selection starts.")
+    end: int = Field(description="Just past its end.")
 
 
 class Favorite(BaseModel):
-    emoji: str
-    uses: int
+    emoji: str = Field(description="In the skin tone last used.")
+    uses: int = Field(description="How often it was chosen.")
 
 
 class FavoritesAnswer(BaseModel):
@@ -188,7 +239,7 @@ class FavoritesAnswer(BaseModel):
 
 
 class Health(BaseModel):
-    version: str
+    version: str = Field(description="The version of textling.")
 
 
 class Failure(BaseModel):

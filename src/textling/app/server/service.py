@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from textling.app.server.responses import logger
-from textling.app.server.schemas import Choice, EmojiOptions, EmojiRequest
+from textling.app.server.schemas import Choice, EmojiOptions, EmojiRequest, PanelOptions, SearchRequest
 from textling.app.server.variants import Variant, read_experiment
 from textling.emoji import EmojiExplanation, EmojiSuggester, EmojiSuggestion, Favorites
 from textling.emoji.usage import Experiment, UsageLog
@@ -60,6 +60,7 @@ class Service:
                 model = Path(experiment).parent / Path(variant.model).expanduser() if variant.model else emoji_model
                 self._arms[name] = Arm(name, load(model), variant)
         self.links = Linkifier(links_model, locale=locale)
+        self._locale = locale
         self._reply_model = reply_model
         self._log = None if usage_log is None else UsageLog(usage_log, self._experiment)
         self._log_is_failing = False
@@ -74,8 +75,9 @@ class Service:
     def warm_up(self) -> None:
         """Load all that is loaded lazily, so that a bad model fails now and no request waits for a good one."""
         self._usual.suggester.explain(_WARM_UP)
+        self._usual.suggester.search("pizzza", locale=self._locale)
         self.replies.suggest(_WARM_UP)
-        self.links.find(_WARM_UP)
+        self.links.actions(_WARM_UP)
 
     def close(self) -> None:
         """Let go of the favourites file."""
@@ -99,6 +101,11 @@ class Service:
         arm, options = self._plan(request)
         return arm.suggester.explain(request.text, **options)
 
+    def search_emoji(self, request: SearchRequest) -> dict[str, Any]:
+        """What a picker's search box finds. The usage log counts only suggestions as shown."""
+        arm, options = self._panel_plan(request)
+        return _panel(arm, arm.suggester.search(request.query, **options))
+
     def record(self, choice: Choice) -> None:
         """Count a choice as a favourite, and in the usage log."""
         self.favorites_of(choice.user).record(choice.emoji)
@@ -106,7 +113,7 @@ class Service:
             lambda log: log.chosen(choice.user, choice.emoji, position=choice.position, external=choice.external)
         )
 
-    def _plan(self, request: EmojiOptions) -> tuple[Arm, dict[str, Any]]:
+    def _panel_plan(self, request: PanelOptions) -> tuple[Arm, dict[str, Any]]:
         user = request.user
         favorites = self.favorites_of(user) if user else None
         arm = self._arms[self._experiment.variant(user)] if user and self._experiment else self._usual
@@ -115,10 +122,13 @@ class Service:
             "favorites": favorites if arm.settings.favorites else None,
             "skin_tone": request.skin_tone,
             "max_version": request.max_version,
-            "min_score": request.min_score,
-            "alpha": arm.settings.alpha if request.alpha is None else request.alpha,
-            "s": request.s,
+            "locale": request.locale or self._locale,
         }
+
+    def _plan(self, request: EmojiOptions) -> tuple[Arm, dict[str, Any]]:
+        arm, options = self._panel_plan(request)
+        alpha = arm.settings.alpha if request.alpha is None else request.alpha
+        return arm, options | {"min_score": request.min_score, "alpha": alpha, "s": request.s}
 
     def _write_usage(self, write: Callable[[UsageLog], None]) -> None:
         """A log that cannot be written must not take suggestions away, or make a client send a favourite twice."""
