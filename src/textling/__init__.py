@@ -7,6 +7,7 @@ from textling.errors import TextlingError
 
 if TYPE_CHECKING:
     from textling.emoji import EmojiSuggester, EmojiSuggestion, Favorites
+    from textling.files.chat import Message, read_chat
     from textling.links import Action, Link, Linkifier
     from textling.reply import Emotion, Replies, Reply, ReplySuggester
 
@@ -19,10 +20,12 @@ __all__ = [
     "Favorites",
     "Link",
     "Linkifier",
+    "Message",
     "Replies",
     "Reply",
     "ReplySuggester",
     "TextlingError",
+    "read_chat",
 ]
 
 # A program that uses one feature does not pay for importing the others.
@@ -30,6 +33,7 @@ _FEATURE_OF = {
     **dict.fromkeys(["EmojiSuggester", "EmojiSuggestion", "Favorites"], "emoji"),
     **dict.fromkeys(["Action", "Link", "Linkifier"], "links"),
     **dict.fromkeys(["Emotion", "Replies", "Reply", "ReplySuggester"], "reply"),
+    **dict.fromkeys(["Message", "read_chat"], "files.chat"),
 }
 
 

@@ -14,9 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textling import EmojiSuggester, Linkifier, ReplySuggester, TextlingError
-from textling.app.batch.moments import read_moment
 from textling.app.batch.outputs import csv_cell
 from textling.app.cli import main
+from textling.files.moments import read_moment
 from textling.runtime.folder import BUNDLED
 
 NOW = datetime(2026, 3, 11, 9, 30)
@@ -335,6 +335,63 @@ def test_nothing_is_overwritten_unasked_and_an_input_never(run, tmp_path):
     private = (tmp_path / "out.csv").stat().st_mode
     assert run({"a.txt": "new"}, "--overwrite", output="out.csv")[0]["text"] == "new"
     assert (tmp_path / "out.csv").stat().st_mode == private
+
+
+def test_an_exports_dates_count_from_each_message(run):
+    files = {"chat.txt": "03/04/25, 23:58 - Ana: see you tomorrow\n03/04/25, 23:59 - Bo: <Media omitted>\n"}
+    (row,) = run(files, "--locale", "en-GB")
+    assert list(row.items())[:4] == [
+        ("sender", "Ana"),
+        ("sent", "2025-04-03T23:58:00"),
+        ("text", "see you tomorrow"),
+        ("chat", "chat"),
+    ]
+    assert values(row) == ["2025-04-04"]
+    with pytest.raises(SystemExit, match="--locale en-GB or"):
+        main(["batch", "chat.txt", "--output", "other.csv"])
+
+
+def test_with_me_replies_follow_each_chats_conversation(run, monkeypatch):
+    monkeypatch.setattr("textling.app.batch.sources.CHUNK_ROWS", 2)
+    lines = ["a,Ana,I want to kill myself", "b,Bo,I got the job!", "b,ME ,well done!", "b,Bo,lunch?"]
+    rows = run(
+        {"a.csv": "\n".join(["Chat,From,Text", *lines, "a,Ana,Are you free tonight?"])},
+        "--me",
+        "Me",
+        "--details",
+        features="replies",
+    )
+    assert [row["declined"] for row in rows] == ["self_harm", None, "own_message", None, "self_harm"]
+    expected = ReplySuggester().suggest([("Bo", "I got the job!"), ("Me", "well done!"), ("Bo", "lunch?")])
+    assert rows[3]["replies"] == [reply.to_dict() for reply in expected]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [("text\nhi", "no column 'sender'"), ("sender,sent,text\nme,2026-03-02,b\nBo,2026-03-01,a", "oldest first")],
+)
+def test_me_needs_senders_and_order(run, table, message):
+    with pytest.raises(TextlingError, match=message):
+        run({"a.csv": table}, "--me", "me")
+
+
+@pytest.mark.parametrize("output", ["out.jsonl", "out.csv", "out.parquet"])
+def test_redaction_leaves_no_detail_in_any_column(run, output):
+    good = {"id": "7", "sender": "+1 415 555 0132", "text": "mail ana@example.com tomorrow"}
+    bad = {"id": "8", "sender": "Bo", "text": "call 415 555 0132 " + "x" * 1_000_000}
+    table = pa.Table.from_pylist([good, bad])
+    files = {
+        "a.jsonl": json.dumps(good) + '\n{"text": "call 415 555 0132',
+        "b.csv": "text,id\ncall me,on,415 555 0132",
+        "c.parquet": table.set_column(1, "sender", table["sender"].cast(pa.large_string())),
+    }
+    rows = run(files, "--redact", output=output, features="links,emoji")
+    rows = rows.to_pylist() if output.endswith(".parquet") else rows
+    assert "0132" not in str(rows) and "ana@" not in str(rows)
+    for row in (rows[0], rows[3]):
+        assert (row["id"], row["sender"], row["text"]) == ("7", "[PHONE]", "mail [EMAIL] tomorrow")
+        assert "2026-03-12" in str(row["links"])
+    assert [(bool(row["error"]), bool(row["text"])) for row in (rows[1], rows[2], rows[4])] == [(True, False)] * 3
 
 
 def test_text_formats_need_no_extra(tmp_path):

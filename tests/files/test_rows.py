@@ -124,7 +124,8 @@ def test_bad_json_lines_keep_their_content(save):
         ("a.jsonl", '{"text": "a"}\n{"body": "b"}', "line 2: it has no field 'text'"),
         ("a.json", '[\n{"text": "a"},\n{oops}\n]', "line 3: it is not valid JSON"),
         ("a.txt.gz", gzip.compress(b"hello", mtime=0)[:-6], "not a whole gzip file"),
-        ("a.xlsx", "PK", "save it as .txt"),
+        ("a.xlsx", "PK", "not a whole .xlsx file"),
+        ("a.html", "<html>", "save it as .txt"),
     ],
 )
 def test_what_cannot_be_read_is_named(save, name, content, message):
@@ -134,7 +135,8 @@ def test_what_cannot_be_read_is_named(save, name, content, message):
 
 @pytest.mark.parametrize("content", ['"' + "x" * 200 + '"', "[\n" + '"x",\n' * 50 + '"x"]'])
 def test_too_much_to_read_whole_is_refused(save, monkeypatch, content):
-    monkeypatch.setattr("textling.files.rows.MOST_CHARACTERS", 100)
+    for module in ("rows", "documents"):
+        monkeypatch.setattr(f"textling.files.{module}.MOST_CHARACTERS", 100)
     with pytest.raises(TextlingError, match="100 characters"):
         list(read_rows(save(content, "a.json")))
 

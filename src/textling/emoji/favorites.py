@@ -1,6 +1,7 @@
 """A person's emoji statistics."""
 
 import sqlite3
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
@@ -71,20 +72,20 @@ class Favorites:
 
     def record(self, emoji: str) -> None:
         """Count one choice. Once this returns, the choice survives the process being killed."""
-        check_text(emoji, "emoji")
-        # Emoji newer than the catalogue are welcome; older symbols that it lacks, such as ★, are not emoji.
-        if not (EMOJI.fullmatch(emoji) and (plain_form(emoji) or fold(emoji) >= _FIRST_PICTOGRAPH)):
-            # The text may be a message, so the error does not repeat it.
-            raise TextlingError("Favorites.record takes exactly one emoji, such as '🍕'. Record each one separately.")
-        form = qualified_form(emoji)
+        self.record_all([emoji])
+
+    def record_all(self, choices: Iterable[str]) -> None:
+        """Count many choices, oldest first: all of them, or after an error none."""
+        forms = list(map(_checked_form, choices))
 
         def count(connection: sqlite3.Connection) -> None:
             rows = connection.execute("SELECT emoji, count, last, weight FROM favorites WHERE user = ?", (self.user,))
             known = {row[0]: row[1:] for row in rows}
-            now = 1 + max((last for _, last, _ in known.values()), default=0)
-            uses, last, weight = known.get(form, (0, now, 0.0))
-            row = (self.user, form, uses + 1, now, 1 + weight * FADE ** (now - last))
-            connection.execute("REPLACE INTO favorites VALUES (?, ?, ?, ?, ?)", row)
+            for now, form in enumerate(forms, 1 + max((last for _, last, _ in known.values()), default=0)):
+                uses, last, weight = known.get(form, (0, now, 0.0))
+                known[form] = uses + 1, now, 1 + weight * FADE ** (now - last)
+            changed = [(self.user, form, *known[form]) for form in set(forms)]
+            connection.executemany("REPLACE INTO favorites VALUES (?, ?, ?, ?, ?)", changed)
 
         self._store.write(count)
 
@@ -139,6 +140,26 @@ def _by_plain_emoji(rows: list[tuple[str, int, int, float]]) -> dict[str, Use]:
         later = emoji.get(plain, Use(form, 0, 0.0))
         emoji[plain] = Use(later.form, later.uses + uses, later.weight + weight * FADE ** (rows[0][2] - last))
     return emoji
+
+
+def emoji_in(text: str) -> list[str]:
+    """The choices that a message shows: each of its emoji once, since 😂😂😂 is one choice."""
+    # A bare © or ™ was typed as a symbol.
+    found = (emoji for emoji in EMOJI.findall(text) if _is_emoji(emoji) and emoji not in "©®™")
+    return list(dict.fromkeys(map(qualified_form, found)))
+
+
+def _is_emoji(text: str) -> bool:
+    # Emoji newer than the catalogue are welcome; older symbols that it lacks, such as ★, are not emoji.
+    return bool(EMOJI.fullmatch(text) and (plain_form(text) or fold(text) >= _FIRST_PICTOGRAPH))
+
+
+def _checked_form(emoji: str) -> str:
+    check_text(emoji, "emoji")
+    if not _is_emoji(emoji):
+        # The text may be a message, so the error does not repeat it.
+        raise TextlingError("Favorites.record takes exactly one emoji, such as '🍕'. Record each one separately.")
+    return qualified_form(emoji)
 
 
 def _check_user(user: str) -> None:

@@ -1,10 +1,13 @@
 """Reads messages, and takes labelled examples from the emoji in them."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from textling.errors import TextlingError
 from textling.files import column_key, data_files, read_records
+from textling.files.chat import sender_of, written_by
 from textling.text.emoji_forms import EMOJI, plain_form
 from textling.text.paths import StrPath
 
@@ -35,10 +38,31 @@ class EmojiRun(NamedTuple):
     emoji: list[str]
 
 
+@dataclass(frozen=True)
+class _OwnPart:
+    """A file of which only one person's messages count."""
+
+    path: Path
+    me: str
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+def own_parts(paths: Iterable[Path], me: str | None) -> list[Any]:
+    """`paths`, of which `read_messages` reads only what `me` wrote, if that is given."""
+    return [_OwnPart(path, me) if me else path for path in paths]
+
+
 def read_messages(paths: Iterable[StrPath], column: str = "text") -> Iterator[Message]:
     """The messages of files or folders. A row's `emoji` column, if it has one, counts as written after its text."""
-    for path in data_files(paths):
-        for record in read_records(path, [column]):
+    for given in paths:
+        records: Iterable[tuple[Path, dict[str, Any]]] = (
+            (path, record) for path in data_files([given]) for record in read_records(path, [column])
+        )
+        if isinstance(given, _OwnPart):
+            records = written_by(given.me, records, lambda row: sender_of(row[1]))
+        for path, record in records:
             text, label = record[column_key(column)], record.get("emoji")
             if not isinstance(text, str | int | float | None):
                 raise TextlingError(f"{path}: the field {column!r} must hold text, not a {type(text).__name__}.")

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from textling.errors import TextlingError
-from textling.files import data_files, read_records
+from textling.files import data_files, file_kind, read_records
 from textling.text import scripts
 from textling.text.paths import StrPath
 
@@ -60,6 +60,8 @@ def read_messages(paths: Iterable[StrPath]) -> list[Message]:
     """The messages of labelled files and folders. A row without `types` is labelled for every type in its file."""
     messages: list[Message] = []
     for path in data_files(paths):
+        if file_kind(path) == "export":
+            raise TextlingError(f"{path} is a chat export, in which no link is labelled. Give messages with `spans`.")
         rows = []
         for number, record in enumerate(read_records(path), 1):
             try:

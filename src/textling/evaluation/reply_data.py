@@ -1,4 +1,4 @@
-"""Reads conversations: JSON Lines, and EmpatheticDialogues' official CSV files."""
+"""Reads conversations: chat exports, JSON Lines, and EmpatheticDialogues' official CSV files."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,10 +8,12 @@ from typing import Any
 
 from textling.errors import TextlingError
 from textling.files import column_key, data_files, file_kind, read_lines, read_records
+from textling.files.chat import ANY_LOCALE, read_chat
 from textling.reply.tokens import CONTEXT_TURNS
 from textling.text.paths import StrPath
 
 _OFFICIAL_HEADER = "conv_id,utterance_idx,context,prompt,speaker_idx,utterance,selfeval"
+_SILENCE_SECONDS = 3 * 3600
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def read_conversations(paths: Iterable[StrPath]) -> list[Conversation]:
             raise TextlingError(
                 f'{path} is plain text. Give conversations as JSON Lines, each line {{"turns": [...]}}.'
             )
-        conversations += _from_csv(path) if kind == "csv" else _from_json_lines(path)
+        conversations += {"csv": _from_csv, "jsonl": _from_json_lines}.get(kind, _from_chat)(path)
     return conversations
 
 
@@ -82,6 +84,19 @@ def _text_of(turn: Any) -> Any:
 def _alternating(spoken: Iterable[tuple[object, str]]) -> tuple[str, ...]:
     runs = groupby((turn for turn in spoken if turn[1].strip()), key=lambda turn: turn[0])
     return tuple(" ".join(text.strip() for _, text in run) for _, run in runs)
+
+
+def _from_chat(path: Path) -> Iterator[Conversation]:
+    """Each stretch of a chat without a long silence."""
+    stretches: dict[str, list[list[tuple[object, str]]]] = {}
+    latest: dict[str, float] = {}
+    for sender, sent, text, chat in read_chat(path, locale=ANY_LOCALE):
+        time = sent.timestamp() if sent else latest.get(chat, 0)
+        if chat not in latest or abs(time - latest[chat]) > _SILENCE_SECONDS:
+            stretches.setdefault(chat, []).append([])
+        latest[chat] = time
+        stretches[chat][-1].append((sender, text))
+    return (Conversation(_alternating(spoken)) for chat in stretches.values() for spoken in chat)
 
 
 def _from_json_lines(path: Path) -> Iterator[Conversation]:

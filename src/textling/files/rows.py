@@ -1,30 +1,24 @@
-"""The lines and rows of plain text, CSV, JSON and TOML, gzipped or not."""
+"""The rows of plain text, CSV, JSON, workbooks and chat exports, and the tables of TOML."""
 
-import gzip
 import json
-import os
 import re
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
 from textling.errors import TextlingError
+from textling.files.documents import read_lines
 from textling.files.tables import MOST_CHARACTERS, CsvTable, Row, column_key
 from textling.text.paths import StrPath
 
-FileKind = Literal["text", "csv", "jsonl"]
+FileKind = Literal["text", "csv", "jsonl", "sheet", "export"]
 
 _KINDS: dict[str, FileKind] = {
     **{"": "text", ".txt": "text", ".text": "text", ".csv": "csv", ".tsv": "csv"},
     **{".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"},
 }
 _JSON_DOCUMENT = re.compile(r'\s*(?:[\[{]\s*$|\[\s*[{"\]])')
-# Without its byte-order mark, UTF-16 is often valid UTF-8. A NUL stands beside each of its line ends and Latin letters.
-_UTF_16 = re.compile(r"^\0|\0(?:.\0|[\r\n]|$)")
-_UTF_16_LINES = 10
 _JSON_SPACE = re.compile(r"[ \t\r\n]*")
 
 
@@ -36,56 +30,66 @@ class JsonLine(dict[str, Any]):
 
 
 def file_kind(path: StrPath) -> FileKind:
-    """What a file holds, going by its name."""
-    suffix = Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    """What a file holds, going by its name unless it is an app's export, which may also be a folder."""
+    path = Path(path)
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in (".txt", ".json", ".zip", ".xml") or path.is_dir():
+        from textling.files.exports import NO_EXPORT, is_export
+
+        if is_export(path):
+            return "export"
+        if path.is_dir() or (suffix not in _KINDS and path.exists()):
+            raise TextlingError(f"{path} {NO_EXPORT}")
+    if path.suffix.lower() == ".xlsx":
+        return "sheet"
     if suffix not in _KINDS:
-        raise TextlingError(f"Cannot read {path}: save it as .txt, .csv, .tsv or .jsonl, gzipped or not.")
+        raise TextlingError(
+            f"Cannot read {path}: save it as .txt, .csv, .tsv or .jsonl, gzipped or not, or as .xlsx. "
+            "Export a chat as JSON, not as HTML."
+        )
     return _KINDS[suffix]
 
 
 def data_files(paths: Iterable[StrPath], more_suffixes: Sequence[str] = ()) -> list[Path]:
-    """The files named, with each folder replaced by the data files directly in it."""
-    names = (*(suffix + packing for suffix in _KINDS if suffix for packing in ("", ".gz")), *more_suffixes)
-    files: list[Path] = []
-    for path in map(Path, paths):
-        if not path.is_dir():
-            files.append(path)
-            continue
-        inside = sorted(f for f in path.iterdir() if f.name.lower().endswith(names) and not f.name.startswith("."))
-        if not inside:
-            raise TextlingError(f"The folder {path} holds no .txt, .csv, .tsv or .jsonl file.")
-        files += inside
-    return files
+    """The files named, with each folder replaced by the data files directly in it, unless it is one export."""
+    return [file for path in map(Path, paths) for file in (_inside(path, more_suffixes) if path.is_dir() else [path])]
 
 
-def read_lines(path: StrPath) -> Iterator[str]:
-    """The lines of a UTF-8 file, with their endings."""
-    opener = gzip.open if os.fspath(path).lower().endswith(".gz") else open
-    try:
-        with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
-            for place, line in enumerate(iter(partial(file.readline, MOST_CHARACTERS), "")):
-                if place < _UTF_16_LINES and _UTF_16.search(line):
-                    raise UnicodeError
-                if len(line) == MOST_CHARACTERS:
-                    raise TextlingError(f"{path} has a line of {MOST_CHARACTERS:,} characters. Write one row a line.")
-                yield line
-    except UnicodeError as error:
-        raise TextlingError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise TextlingError(f"{path} is not a whole gzip file ({error}). Copy or compress it again.") from error
-    except OSError as error:
-        raise TextlingError(f"Cannot read {path}: {error.strerror}.") from error
+def _inside(folder: Path, more_suffixes: Sequence[str]) -> list[Path]:
+    from textling.files.exports import is_export, is_export_folder
+
+    if is_export_folder(folder):
+        return [folder]
+
+    def named(*endings: str) -> list[Path]:
+        # Excel keeps a file "~$name" beside each open workbook.
+        shown = (one for one in folder.iterdir() if not one.name.startswith((".", "~$")))
+        return sorted(one for one in shown if one.name.lower().endswith(endings))
+
+    texts = named(*(suffix + packing for suffix in _KINDS if suffix for packing in ("", ".gz")), *more_suffixes)
+    # A workbook beside other files is often what they were saved from.
+    files = sorted([*texts, *filter(is_export, named(".zip", ".xml"))]) or named(".xlsx")
+    if not files and not is_export(folder):
+        raise TextlingError(f"The folder {folder} holds no .txt, .csv, .tsv, .jsonl or .xlsx file, and no chat export.")
+    return files or [folder]
 
 
-def read_rows(path: StrPath, columns: Sequence[str] = ("text",)) -> Iterator[Row]:
+def read_rows(path: StrPath, columns: Sequence[str] = ("text",), date_order: str | None = "dmy") -> Iterator[Row]:
     """Every row that is not empty, bad ones included.
 
     A CSV file's header is its first line that names all of `columns`, in any letter case. That also settles the
     separator. Each line of plain text, and each bare JSON string, is a row with the first of `columns`.
+    A reader that uses an export's times must give the `date_order` of what could be either, or None to refuse that.
     """
     kind, lines = file_kind(path), read_lines(path)
-    if kind == "csv":
-        yield from CsvTable(path, lines, columns).rows()
+    if kind == "export":
+        from textling.files.exports import read_export
+
+        for number, message in enumerate(read_export(Path(path), date_order), 1):
+            yield Row(number, message.to_dict())
+    elif kind in ("csv", "sheet"):
+        for table in _tables(path, columns):
+            yield from table.rows()
     elif kind == "jsonl":
         yield from _json_rows(path, lines, columns[0])
     else:
@@ -106,8 +110,8 @@ def read_records(path: StrPath, columns: Sequence[str] = ("text",)) -> Iterator[
 
 
 def read_header(path: StrPath, columns: Sequence[str] = ("text",)) -> list[str]:
-    """The columns that every row of a CSV file has, even if it has no rows."""
-    return CsvTable(path, read_lines(path), columns).columns
+    """The columns that every row of a CSV file or a workbook has, even if it has no rows."""
+    return list(dict.fromkeys(name for table in _tables(path, columns) for name in table.columns))
 
 
 def read_toml(path: StrPath) -> dict[str, Any]:
@@ -118,6 +122,14 @@ def read_toml(path: StrPath) -> dict[str, Any]:
         return tomllib.loads("".join(read_lines(path)))
     except tomllib.TOMLDecodeError as error:
         raise TextlingError(f"{path} is not valid TOML: {error}.") from error
+
+
+def _tables(path: StrPath, columns: Sequence[str]) -> Iterable[CsvTable]:
+    if file_kind(path) == "csv":
+        return [CsvTable(path, read_lines(path), columns)]
+    from textling.files.sheets import sheet_tables
+
+    return sheet_tables(Path(path), columns)
 
 
 def _json_rows(path: StrPath, lines: Iterator[str], column: str) -> Iterator[Row]:

@@ -14,7 +14,7 @@ MOST_CHARACTERS = 64_000_000
 _SEPARATORS = ",;\t|"
 # A file of one column has no separator, so its commas are text. No UTF-8 file can hold a surrogate.
 _NO_SEPARATOR = "\ud800"
-_HEADER_SEARCH_LINES = 50
+HEADER_SEARCH_LINES = 50
 _STRAY_QUOTE = 'a quotation mark is out of place; close the cell, and write a mark inside one as ""'
 
 
@@ -52,7 +52,7 @@ class CsvTable:
 
     def __init__(self, name: object, lines: Iterator[str], required: Sequence[str]) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), MOST_CHARACTERS))
-        top = list(islice(lines, _HEADER_SEARCH_LINES))
+        top = list(islice(lines, HEADER_SEARCH_LINES))
         header = _find_header(name, top, required)
         self._names = [cell.strip() or f"column {place}" for place, cell in enumerate(header.cells, 1)]
         keys = [column_key(column) for column in self._names]
@@ -151,7 +151,7 @@ def _find_header(name: object, lines: list[str], required: Sequence[str]) -> _He
     if found is None:
         raise MissingColumnError(
             f"{name} has no header naming the column{'s' * (len(required) > 1)} {', '.join(map(repr, required))} "
-            f"in its first {_HEADER_SEARCH_LINES} lines. Add a header, or rename the column."
+            f"in its first {HEADER_SEARCH_LINES} lines. Add a header, or rename the column."
         )
     return found
 

@@ -4,19 +4,21 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import textling
-from textling.app.batch.moments import read_moment, read_zone
 from textling.app.batch.options import MODEL_OF, Options
 from textling.errors import TextlingError
+from textling.files.moments import read_moment, read_zone
 from textling.runtime.folder import CARD, MANIFEST, ModelFolder, file_digest
 from textling.text.locales import parse_locale
 
 Annotation = dict[str, Any]
-"""A row's value for each of `Options.columns`."""
+"""A row's value for each of `Options.columns`, and with `Options.redact` for `REDACTED`."""
+REDACTED = "redacted"
+"""The text, sender and chat to write in place of the row's own; None to write none of its cells."""
 
 _CLASSES = {"emoji": "EmojiSuggester", "replies": "ReplySuggester", "links": "Linkifier"}
 
@@ -28,6 +30,10 @@ class Message(NamedTuple):
     time: object = None
     locale: object = None
     problem: str | None = None
+    sender: object = None
+    chat: object = None
+    turns: tuple[tuple[str, str], ...] = ()
+    """The conversation that ends with this message."""
 
 
 # Dask logs the arguments of a task that fails, so a task must not print its messages.
@@ -52,7 +58,7 @@ def annotate(task: Task) -> list[Annotation]:
     options = task.options
     rows: list[Annotation] = [dict.fromkeys(options.columns) for _ in task.messages]
     texts: dict[int, str] = {}
-    for index, (text, _, _, problem) in enumerate(task.messages):
+    for index, (text, _, _, problem, *_) in enumerate(task.messages):
         if problem or not isinstance(text, str):
             fault = "the text is missing" if text is None else "the text is not a string"
             rows[index]["error"] = problem or fault
@@ -60,10 +66,12 @@ def annotate(task: Task) -> list[Annotation]:
             texts[index] = text
         else:
             rows[index] |= {feature: [] for feature in options.features}
+    models = {name: _load(name, options.models.get(name), task.identities[name]) for name in options.loaded}
+    # Links quote the text, so they are found in what is left of it.
+    shown = _redact(models["links"], task, texts, rows) if options.redact else texts
     steps: dict[str, Callable[..., None]] = {"emoji": _add_emoji, "replies": _add_replies, "links": _add_links}
     for feature in options.features:
-        model = _load(feature, options.models.get(feature), task.identities[feature])
-        steps[feature](model, task, texts, rows)
+        steps[feature](models[feature], task, shown if feature == "links" else texts, rows)
     return rows
 
 
@@ -81,7 +89,9 @@ def _add_emoji(model: "textling.EmojiSuggester", task: Task, texts: dict[int, st
 
 
 def _add_replies(model: "textling.ReplySuggester", task: Task, texts: dict[int, str], rows: list[Annotation]) -> None:
-    for index, found in _each("replies", partial(model.suggest_batch, k=task.options.max_replies), texts, rows):
+    suggest = partial(model.suggest_batch, k=task.options.max_replies, me=task.options.me or "me")
+    conversations = {index: task.messages[index].turns or text for index, text in texts.items()}
+    for index, found in _each("replies", suggest, conversations, rows):
         rows[index]["replies"] = [one.to_dict() if task.options.details else str(one) for one in found]
         if task.options.details:
             rows[index]["declined"] = found.declined
@@ -93,10 +103,9 @@ def _add_links(model: "textling.Linkifier", task: Task, texts: dict[int, str], r
     groups: dict[tuple[str | None, datetime | None, object], dict[int, str]] = defaultdict(dict)
     undated = set()
     for index, text in texts.items():
-        _, time, tag, _ = task.messages[index]
-        locale, now = options.locale, options.now
+        time, now = task.messages[index].time, options.now
         try:
-            locale = locale if _is_blank(tag) else str(parse_locale(str(tag), parse_locale(locale)))
+            locale = _locale(task.messages[index], options)
         except TextlingError as error:
             _fail(rows[index], f"no links: {error} To ignore the column, give --locale-column ''")
             continue
@@ -111,8 +120,35 @@ def _add_links(model: "textling.Linkifier", task: Task, texts: dict[int, str], r
             rows[index]["links"] = [one.to_dict() for one in found if one.type != "datetime" or index not in undated]
 
 
+def _redact(model: "textling.Linkifier", task: Task, texts: dict[int, str], rows: list[Annotation]) -> dict[int, str]:
+    """The texts without personal details. A row that cannot be redacted is emptied."""
+    # Someone who is not among the contacts is named by their number.
+    redact_name = cache(model.redact)
+
+    def redacted(message: Any) -> list[object]:
+        locale = _locale(message, task.options)
+        names = (
+            redact_name(one, locale=locale) if isinstance(one, str) else one for one in (message.sender, message.chat)
+        )
+        return [message.text and model.redact(message.text, locale=locale), *names]
+
+    for row in rows:
+        row[REDACTED] = None
+    readable = {index: message for index, message in enumerate(task.messages) if not rows[index]["error"]}
+    results = _each("redaction", lambda messages: list(map(redacted, messages)), readable, rows)
+    for index, cells in results:
+        rows[index][REDACTED] = cells
+    return {index: cells[0] for index, cells in results if index in texts}
+
+
+def _locale(message: Message, options: Options) -> str | None:
+    if _is_blank(message.locale):
+        return options.locale
+    return str(parse_locale(str(message.locale), parse_locale(options.locale)))
+
+
 def _each(
-    feature: str, run: Callable[[list[str]], Sequence[Any]], texts: dict[int, str], rows: list[Annotation]
+    feature: str, run: Callable[[list[Any]], Sequence[Any]], texts: dict[int, Any], rows: list[Annotation]
 ) -> list[tuple[int, Any]]:
     """Each text's result. When the batch fails, the texts run alone to find those at fault."""
     try:

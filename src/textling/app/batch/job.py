@@ -10,15 +10,17 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from textling.app.batch.annotate import Annotation, Task, model_identity
+from textling.app.batch.annotate import REDACTED, Annotation, Task, model_identity
 from textling.app.batch.checkpoint import Checkpoint, open_checkpoint, work_folder
-from textling.app.batch.moments import read_moment, read_zone
+from textling.app.batch.conversations import check_conversations, with_turns
 from textling.app.batch.options import Options
 from textling.app.batch.outputs import Write, csv_output, json_output, output_format
 from textling.app.batch.sources import CHUNK_ROWS, Chunk, Source, TextSource, merge_columns
 from textling.app.batch.workers import Pending, Workers, cluster_workers, local_workers, usable_cores
 from textling.errors import TextlingError, require_extra
 from textling.files import column_key, data_files
+from textling.files.exports import files_of
+from textling.files.moments import date_order_of, read_moment, read_zone
 from textling.runtime.folder import file_digest
 from textling.text.locales import parse_locale
 from textling.text.progress import progress_bar
@@ -56,16 +58,19 @@ class Job:
             self._check_files(paths)
             locale = str(parse_locale(self.options.locale))
             options, zone = replace(self.options, locale=locale), read_zone(self.options.timezone)
-            models = {feature: model_identity(feature, options.models.get(feature)) for feature in options.features}
-            stamps = list(map(_stamp, paths))
+            models = {feature: model_identity(feature, options.models.get(feature)) for feature in options.loaded}
+            files = sorted(file for path in paths for file in files_of(path))
+            stamps = list(map(_stamp, files))
             sources = [self._source(path) for path in paths]
+            if options.me:
+                check_conversations(sources, options.me, options)
             with open_checkpoint(self.output) as checkpoint:
                 clock = options.now or datetime.now(zone).replace(microsecond=0)
-                now = checkpoint.begin(_identity(paths, options, models), clock, restart=self.restart)
+                now = checkpoint.begin(_identity(files, options, models), clock, restart=self.restart)
                 task = Task([], replace(options, now=read_moment(now, zone=zone)), models)
                 try:
                     summary = self._write(sources, task, checkpoint)
-                    if stamps != list(map(_stamp, paths)):
+                    if stamps != list(map(_stamp, files)):
                         checkpoint.discard()
                         raise TextlingError(
                             "An input file changed while it was being read. Run again when it is whole."
@@ -88,7 +93,7 @@ class Job:
         for path in paths:
             if not path.exists():
                 raise TextlingError(f"There is no file {path}. Check its name.")
-            if not path.is_file():
+            if not (path.is_file() or path.is_dir()):
                 raise TextlingError(
                     f"{path} is a pipe or a device, and a job reads its input twice. Save it to a file."
                 )
@@ -113,7 +118,9 @@ class Job:
 
             source = ParquetSource(path, self.options)
         else:
-            source = TextSource(path, self.options)
+            # Only a locale that was asked for settles an export's dates: the system's may not be the phone's.
+            locale = self.options.locale
+            source = TextSource(path, self.options, self.options.date_order or (locale and date_order_of(locale)))
         added = set(map(column_key, self._added))
         if clashing := [name for name in source.columns if column_key(name) in added]:
             raise TextlingError(
@@ -145,12 +152,22 @@ class Job:
             if "links" in task.options.features:
                 for line in dict.fromkeys(_context(source, task.options) for source in sources):
                     self.say(line)
+            if task.options.redact:
+                named = dict.fromkeys(
+                    n for one in sources for n in one.text_columns + one.sender_columns + one.chat_columns
+                )
+                self.say(
+                    f"Redacting {', '.join(map(repr, named))}. Other columns, and people's names, stay as they are."
+                )
             done = f"Resuming after {checkpoint.rows:,} of" if checkpoint.rows else "Annotating"
             size = f"{total:,} row{'s' * (total != 1)}"
             self.say(f"{done} {size}. Until all are done, their text is also in {checkpoint.folder}.")
             with progress_bar("Annotating", total) as advance:
-                chunks = chain.from_iterable(source.chunks() for source in sources)
+                chunks: Iterator[Chunk] = chain.from_iterable(source.chunks() for source in sources)
+                chunks = with_turns(chunks, task.options.me) if task.options.me else chunks
                 for chunk, annotations in _annotated(chunks, task, workers, checkpoint):
+                    if task.options.redact:
+                        chunk = chunk.source.redacted(chunk, [annotation.pop(REDACTED) for annotation in annotations])
                     write(chunk, annotations)
                     for annotation in annotations:
                         rows += 1

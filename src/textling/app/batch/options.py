@@ -28,6 +28,13 @@ class Options:
     max_emoji: int = 24
     max_replies: int = 3
     details: bool = False
+    me: str | None = None
+    redact: bool = False
+
+    @property
+    def loaded(self) -> tuple[str, ...]:
+        """The features whose models the job needs."""
+        return (*self.features, "links") if self.redact and "links" not in self.features else self.features
 
     @property
     def columns(self) -> list[str]:

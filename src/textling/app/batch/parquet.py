@@ -43,17 +43,32 @@ class ParquetSource(Source):
 
     def chunks(self) -> Iterator[Chunk]:
         read = [*self.text_columns, *self.time_columns, *self.day_columns, *self.locale_columns]
+        read += self.sender_columns + self.chat_columns
         with _opened(self.path) as file:
             for batch in file.iter_batches(CHUNK_ROWS, use_threads=False):
                 cells = zip(*(_python_values(batch[name]) for name in read), strict=True)
                 messages = [self.message(dict(zip(read, row, strict=True))) for row in cells]
                 yield Chunk(self, messages, partial(_json_rows, batch), batch)
 
+    def redacted(self, chunk: Chunk, cells: list[list[Any] | None]) -> Chunk:
+        chunk = super().redacted(chunk, cells)
+        rows, changed = chunk.rows(), {*self.text_columns, *self.sender_columns, *self.chat_columns}
+        kept = pa.array([place if new else None for place, new in enumerate(cells)], pa.int64())
+        arrays = [
+            pa.array([row[name] for row in rows], array.type)
+            if name in changed and any(isinstance(value, str) for value in _python_values(array))
+            else array.take(kept)
+            for name, array in zip(self.schema.names, chunk.arrow.columns, strict=True)
+        ]
+        return chunk._replace(arrow=pa.RecordBatch.from_arrays(arrays, self.schema.names))
+
 
 @contextmanager
 def parquet_output(path: Path, sources: Sequence[Source], added: list[str], options: Options) -> Iterator[Write]:
     """A Parquet file of the columns of all `sources`, then the `added` ones."""
     own = _merged_schema(sources)
+    if options.redact:
+        own = pa.schema([field.with_nullable(True) for field in own], own.metadata)
     more = [pa.field(name, _added_type(column, options)) for name, column in zip(added, options.columns, strict=True)]
     schema = pa.schema([*own, *more], own.metadata)
     waiting: list[Any] = []

@@ -1,6 +1,5 @@
 """The input files: what columns and how many rows each has, and its rows a chunk at a time."""
 
-import re
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,19 +10,15 @@ from textling.app.batch.annotate import Message
 from textling.app.batch.options import Options
 from textling.errors import TextlingError
 from textling.files import column_key, file_kind, read_rows
+from textling.files.columns import CHAT_NAMES, LOCALE_NAMES, SENDER_NAMES, TIME_NAMES, find_columns
+from textling.files.moments import joined_moment
 from textling.files.rows import read_header
 from textling.files.tables import MissingColumnError, Row
 
 CHUNK_ROWS = 500
 CHUNK_CHARACTERS = 1_000_000
-TIME_NAMES = (
-    *("timestamp", "sent_at", "created_at", "datetime", "time", "date", "sent", "ts", "now"),
-    *("date_sent", "sent_date", "time_sent", "sent_time", "sent_on", "message_date", "posted_at", "received_at"),
-    *("created", "date_created", "created_date", "created_time", "created_on", "created_utc", "timestamp_ms"),
-)
-LOCALE_NAMES = ("locale", "lang", "language")
 
-_TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
+_EXPORT_COLUMNS = ["sender", "sent", "text", "chat"]
 
 
 class Chunk(NamedTuple):
@@ -45,12 +40,13 @@ class Source(ABC):
         self.renamed: dict[str, str] = {}
         """The columns that an earlier file spells in another letter case."""
         self.text_columns = self._find(options.text_column, (), "--text-column")
-        """Like the other two, a list: the rows of a JSON file may differ in their spelling."""
-        reads_dates = "links" in options.features
-        self.time_columns = self._find(options.time_column, TIME_NAMES, "--time-column") if reads_dates else []
-        self.locale_columns = self._find(options.locale_column, LOCALE_NAMES, "--locale-column") if reads_dates else []
-        split = any(column_key(name) == "time" for name in self.time_columns)
-        self.day_columns = self._find(None, ["date"], "") if split else []
+        """Like the others, a list: the rows of a JSON file may differ in their spelling."""
+        links, people = "links" in options.loaded, options.me or options.redact
+        self.time_columns = self._find(options.time_column, TIME_NAMES, "--time-column") if links or people else []
+        self.locale_columns = self._find(options.locale_column, LOCALE_NAMES, "--locale-column") if links else []
+        self.day_columns = find_columns(columns, ["date"]) if find_columns(self.time_columns, ["time"]) else []
+        self.sender_columns = find_columns(columns, SENDER_NAMES) if people else []
+        self.chat_columns = find_columns(columns, CHAT_NAMES) if people else []
 
     @abstractmethod
     def chunks(self) -> Iterator[Chunk]:
@@ -58,18 +54,27 @@ class Source(ABC):
 
     def message(self, cells: Mapping[str, Any], problem: str | None = None) -> Message:
         """The message of a row."""
-        time = _first(cells, self.time_columns)
-        if (day := _first(cells, self.day_columns)) is not None and (time is None or _TIME_OF_DAY.match(str(time))):
-            time = f"{day} {time}" if time else day
+        time = joined_moment(_first(cells, self.day_columns), _first(cells, self.time_columns))
         text = next((cells[name] for name in self.text_columns if name in cells), None)
-        return Message(text, time, _first(cells, self.locale_columns), problem)
+        sender, chat = _first(cells, self.sender_columns), _first(cells, self.chat_columns)
+        return Message(text, time, _first(cells, self.locale_columns), problem, sender, chat)
+
+    def redacted(self, chunk: Chunk, cells: list[list[Any] | None]) -> Chunk:
+        """`chunk` with each row's text, sender and chat replaced by its `cells`. For None the row is emptied."""
+        roles = (self.text_columns, self.sender_columns, self.chat_columns)
+        places = {name: place for place, names in reversed(list(enumerate(roles))) for name in names}
+        rows = [
+            {name: new and (new[places[name]] if name in places else cell) for name, cell in row.items()}
+            for row, new in zip(chunk.rows(), cells, strict=True)
+        ]
+        return chunk._replace(rows=lambda: rows)
 
     def _find(self, given: str | None, usual: Sequence[str], option: str) -> list[str]:
-        key = column_key if given else _letters
-        for wanted in usual if given is None else [given] if given else []:
-            if found := [name for name in self.columns if key(name) == key(wanted)]:
-                return sorted(found, key=lambda name: name != wanted)
-        if given and self.size:
+        if not given:
+            return find_columns(self.columns, usual) if given is None else []
+        if found := [name for name in self.columns if column_key(name) == column_key(given)]:
+            return sorted(found, key=lambda name: name != given)
+        if self.size:
             raise TextlingError(
                 f"{self.path} has no column {given!r}, only {', '.join(map(repr, self.columns[:20])) or 'bad rows'}. "
                 f"Name the column with {option}."
@@ -78,16 +83,18 @@ class Source(ABC):
 
 
 class TextSource(Source):
-    """A CSV, JSON or plain text file. It is read through once, so that a fault stops the job before any work."""
+    """A text file, workbook or chat export. It is read through once, so that a fault stops the job before any work."""
 
-    def __init__(self, path: Path, options: Options) -> None:
+    def __init__(self, path: Path, options: Options, date_order: str | None) -> None:
         kind, wanted = file_kind(path), [options.text_column]
+        self._date_order = date_order
         self.types: dict[str, set[type]] = defaultdict(set)
         """The types of each column's values."""
         if kind != "jsonl":
-            self.types.update({name: {str} for name in (_csv_header(path, wanted) if kind == "csv" else wanted)})
+            header = _EXPORT_COLUMNS if kind == "export" else wanted if kind == "text" else _header(path, wanted)
+            self.types.update({name: {str} for name in header})
         size, unreadable = 0, False
-        for row in read_rows(path, wanted):
+        for row in read_rows(path, wanted, date_order):
             size += 1
             if kind == "jsonl" and row.problem:
                 unreadable = True
@@ -103,7 +110,7 @@ class TextSource(Source):
     def chunks(self) -> Iterator[Chunk]:
         rows: list[Row] = []
         characters = 0
-        for row in read_rows(self.path, self.text_columns[:1]) if self.size else ():
+        for row in read_rows(self.path, self.text_columns[:1], self._date_order) if self.size else ():
             rows.append(row)
             characters += len(getattr(row.values, "source", "")) or sum(map(len, map(str, row.values.values())))
             if len(rows) == CHUNK_ROWS or characters >= CHUNK_CHARACTERS:
@@ -146,16 +153,11 @@ def renamed_rows(chunk: Chunk) -> list[dict[str, Any]]:
     return chunk.rows()
 
 
-def _csv_header(path: Path, wanted: list[str]) -> list[str]:
+def _header(path: Path, wanted: list[str]) -> list[str]:
     try:
         return read_header(path, wanted)
     except MissingColumnError as error:
         raise TextlingError(f"{error} Or name the column of messages with --text-column.") from error
-
-
-def _letters(name: str) -> str:
-    """What "Sent At", "sentAt", "sent_at" and "Sent at (UTC)" have in common."""
-    return "".join(filter(str.isalnum, name.partition("(")[0])).casefold()
 
 
 def _first(cells: Mapping[str, Any], names: list[str]) -> Any:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import tidy_if_terminated
+from textling.app.console import MeOption, tidy_if_terminated
 from textling.errors import TextlingError
 from textling.text.controls import printable
 
@@ -20,9 +20,11 @@ class DateOrder(StrEnum):
 
 
 def batch(
-    files: Annotated[list[Path], typer.Argument(help="CSV, JSON Lines, Parquet or text files, or folders of them.")],
+    files: Annotated[list[Path], typer.Argument(help="Chat exports, tables or text files, or folders of them.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The .csv, .tsv, .jsonl or .parquet file to write.")],
     features: Annotated[list[str] | None, typer.Option(help="Some of emoji,replies,links. Default: all.")] = None,
+    me: MeOption = None,
+    redact: Annotated[bool, typer.Option("--redact", help="Write [PHONE] and the like for personal details.")] = False,
     text_column: Annotated[str, typer.Option("--text-column", "--column", help="The column of messages.")] = "text",
     time_column: Annotated[str | None, typer.Option(help="When each was written; '' for none. Default: found.")] = None,
     locale_column: Annotated[str | None, typer.Option(help="Its language tag; '' for none. Default: found.")] = None,
@@ -43,8 +45,8 @@ def batch(
 ) -> None:
     """Add emoji, replies and links to every row of large files. An interrupted run resumes."""
     from textling.app.batch.job import Job
-    from textling.app.batch.moments import read_moment
     from textling.app.batch.options import Options, parse_features, parse_models
+    from textling.files.moments import read_moment
 
     if not text_column.strip():
         raise TextlingError("--text-column needs the name of a column.")
@@ -58,7 +60,7 @@ def batch(
     chosen = parse_features(features or [])
     options = Options(
         features=chosen,
-        models=parse_models(model or [], chosen),
+        models=parse_models(model or [], (*chosen, "links") if redact else chosen),
         text_column=text_column,
         time_column=time_column,
         locale_column=locale_column,
@@ -69,6 +71,8 @@ def batch(
         max_emoji=max_emoji,
         max_replies=max_replies,
         details=details,
+        me=me,
+        redact=redact,
     )
     job = Job(files, output, options, _say, prefix, bom, overwrite, restart, workers, scheduler)
     with tidy_if_terminated():

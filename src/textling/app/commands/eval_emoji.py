@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import JsonOption, ModelOption, show_tables
+from textling.app.console import JsonOption, MeOption, ModelOption, show_tables
 from textling.errors import TextlingError, require_extra
 
 
@@ -33,12 +33,13 @@ _NEEDS = {
 
 def eval_emoji(
     files: Annotated[
-        list[Path] | None, typer.Argument(help="Held-out messages: text, CSV or JSON Lines.", show_default=False)
+        list[Path] | None, typer.Argument(help="Held-out chat exports, text or tables.", show_default=False)
     ] = None,
     data: Annotated[Path | None, typer.Option(help="The public data folder, instead of files.")] = None,
     model: ModelOption = None,
     compare: Annotated[list[Path] | None, typer.Option(help="Another model folder to score beside it.")] = None,
     column: Annotated[str, typer.Option(help="The column that holds the messages.")] = "text",
+    me: MeOption = None,
     only: Annotated[list[Part] | None, typer.Option(help="Make just this table. May be repeated.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Save the coverage plot: .png, .svg or .pdf.")] = None,
     server: Annotated[
@@ -53,6 +54,7 @@ def eval_emoji(
     """Score an emoji model: hit rates, macro F1, rare emoji, coverage, favourites and TweetEval."""
     from textling.evaluation import emoji_coverage as coverage
     from textling.evaluation import emoji_report as report
+    from textling.evaluation.emoji_examples import own_parts
     from textling.evaluation.emoji_sets import own_sets, public_sets
     from textling.evaluation.emoji_zero_shot import zero_shot_table
     from textling.evaluation.report import check_plot_path
@@ -68,7 +70,7 @@ def eval_emoji(
         check_plot_path(plot)
     language_model = LanguageModel(server, llm, api_key_env) if server and llm else None
     models = [report.Candidate(folder) for folder in [model, *(compare or [])]]
-    held_out = public_sets(data) if data else own_sets(files or [], column)
+    held_out = public_sets(data) if data else own_sets(own_parts(files or [], me), column)
     curves = coverage.coverage_curves(held_out.natural, models[0].popularity)
 
     parts = {

@@ -38,7 +38,7 @@ def show(
         show_actions(actions)
     _heading("\nLinks")
     if not in_terminal():
-        print(printable(message))
+        print(printable(message) if links else "No links.")
     show_links(message, links)
 
 

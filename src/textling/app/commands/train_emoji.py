@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import JsonOption, KeepOption, OutputOption, show_tables
+from textling.app.console import JsonOption, KeepOption, MeOption, OutputOption, show_tables
 from textling.errors import TextlingError, require_extra
 
 
 def train_emoji(
     files: Annotated[
-        list[Path] | None, typer.Argument(help="Your messages: text, CSV or JSON Lines.", show_default=False)
+        list[Path] | None, typer.Argument(help="Your messages: chat exports, text or tables.", show_default=False)
     ] = None,
     output: OutputOption = Path("emoji-model"),
     data: Annotated[Path | None, typer.Option(help="The public data folder, to rebuild a recipe's model.")] = None,
@@ -19,6 +19,7 @@ def train_emoji(
     base: Annotated[Path | None, typer.Option(help="The model to fine-tune. Default: the bundled one.")] = None,
     from_scratch: Annotated[bool, typer.Option("--from-scratch", help="Start a new network and vocabulary.")] = False,
     column: Annotated[str, typer.Option(help="The column that holds the messages.")] = "text",
+    me: MeOption = None,
     language: Annotated[str | None, typer.Option(help="Keep only messages in this language, such as en.")] = None,
     sentences: Annotated[list[Path] | None, typer.Option(help="Also learn from `textling augment` output.")] = None,
     classes: Annotated[int | None, typer.Option(min=2, help="Learn only this many of the commonest emoji.")] = None,
@@ -32,9 +33,10 @@ def train_emoji(
     """Train an emoji model on your own messages, or on the public data. Run it again to resume."""
     if bool(files) == bool(data):
         raise TextlingError("Give either files of your own messages, or --data with the public data folder.")
-    if data and (base or language):
-        raise TextlingError("--base and --language apply to your own messages, not to --data.")
+    if data and (base or language or me):
+        raise TextlingError("--base, --language and --me apply to your own messages, not to --data.")
     require_extra("train", "torch", "onnxscript", "scipy")
+    from textling.evaluation.emoji_examples import own_parts
     from textling.training.emoji.build import Run, train_on_messages, train_on_public_data
 
     changes = {
@@ -46,6 +48,7 @@ def train_emoji(
     if data:
         scores = train_on_public_data(data, run)
     else:
-        scores = train_on_messages(files or [], run, base, from_scratch=from_scratch, column=column, language=language)
+        own = own_parts(files or [], me)
+        scores = train_on_messages(own, run, base, from_scratch=from_scratch, column=column, language=language)
     show_tables(scores, as_json)
     typer.echo(f"Wrote {output}. Try it: textling emoji --model {output} MESSAGE", err=True)

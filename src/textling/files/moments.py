@@ -1,17 +1,20 @@
 """Reads the time at which a message was written. What could mean two days is refused, never guessed."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from textling.errors import TextlingError
+from textling.text.locales import parse_locale
 
 _LONGEST = 100
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # 1990 to 2100. Within these, Unix times of different units, and numbers such as 202603141030, cannot be confused.
 _UNIX_SECONDS = (631_152_000, 4_102_444_800)
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?")
+_TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
 _YEAR_FIRST = re.compile(r"\d{4}\D")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[./-](\d\d?)[./-]")
 # dateutil reads "GMT+0100" the POSIX way, as an hour behind; JavaScript and people mean an hour ahead.
@@ -24,6 +27,34 @@ def read_zone(name: str | None) -> tzinfo | None:
         return None if name is None else ZoneInfo(name)
     except (KeyError, ValueError, OSError) as error:
         raise TextlingError(f"There is no time zone {name!r}. Give a name such as Europe/Berlin.") from error
+
+
+def date_order_of(locale: str) -> str:
+    """How a locale writes dates in figures: "dmy", "mdy" or "ymd"."""
+    import babel
+
+    language, region = parse_locale(locale)
+    known = babel.Locale.negotiate([f"{language}_{region}"], babel.localedata.locale_identifiers())
+    pattern = (known or babel.Locale("en", "GB")).date_formats["short"].pattern.lower()
+    return "".join(sorted("dmy", key=pattern.index))
+
+
+def evident_order(cells: Iterable[str]) -> str | None:
+    """The order of the first date such as 13/03/26 that has only one, among cells that are all of that form."""
+    for cell in cells:
+        if not (pair := _DAY_AND_MONTH.match(cell)):
+            break
+        if max(int(pair[1]), int(pair[2])) > 12:
+            return "dmy" if int(pair[1]) > 12 else "mdy"
+    return None
+
+
+def joined_moment(day: object, time: object) -> object:
+    """One cell for a table that may keep the day apart from the time of day."""
+    if day in (None, "") or not (time in (None, "") or _TIME_OF_DAY.match(str(time))):
+        return time
+    # A spreadsheet's day is a time at midnight.
+    return f"{str(day).removesuffix('T00:00:00')} {time}" if time else day
 
 
 def read_moment(value: object, order: str | None = None, zone: tzinfo | None = None) -> datetime:
