@@ -46,7 +46,7 @@ class LanguageModel:
         _check_address(address)
         import openai
 
-        hooks = {"request": [self._set_headers], "response": [_give_up_without_quota]}
+        hooks: dict[str, list[Any]] = {"request": [self._set_headers], "response": [_give_up_without_quota]}
         transport = openai.DefaultHttpxClient(trust_env=False, follow_redirects=False, event_hooks=hooks)
         self._client = openai.OpenAI(
             base_url=address, api_key="unused", http_client=transport, max_retries=_RETRIES, timeout=_REPLY_SECONDS

@@ -11,6 +11,7 @@ from textling.app.batch.options import Options
 from textling.errors import TextlingError
 from textling.files import column_key, file_kind, read_rows
 from textling.files.columns import CHAT_NAMES, LOCALE_NAMES, SENDER_NAMES, TIME_NAMES, find_columns
+from textling.files.exports.ordering import Packed
 from textling.files.moments import joined_moment
 from textling.files.rows import read_header
 from textling.files.tables import MissingColumnError, Row
@@ -88,13 +89,15 @@ class TextSource(Source):
     def __init__(self, path: Path, options: Options, date_order: str | None) -> None:
         kind, wanted = file_kind(path), [options.text_column]
         self._date_order = date_order
+        # Reading a workbook is slow, so it is done once.
+        self._kept = Packed(read_rows(path, wanted)) if kind == "sheet" else None
         self.types: dict[str, set[type]] = defaultdict(set)
         """The types of each column's values."""
         if kind != "jsonl":
             header = _EXPORT_COLUMNS if kind == "export" else wanted if kind == "text" else _header(path, wanted)
             self.types.update({name: {str} for name in header})
         size, unreadable = 0, False
-        for row in read_rows(path, wanted, date_order):
+        for row in self._kept or read_rows(path, wanted, date_order):
             size += 1
             if kind == "jsonl" and row.problem:
                 unreadable = True
@@ -110,7 +113,7 @@ class TextSource(Source):
     def chunks(self) -> Iterator[Chunk]:
         rows: list[Row] = []
         characters = 0
-        for row in read_rows(self.path, self.text_columns[:1], self._date_order) if self.size else ():
+        for row in (self._kept or read_rows(self.path, self.text_columns[:1], self._date_order)) if self.size else ():
             rows.append(row)
             characters += len(getattr(row.values, "source", "")) or sum(map(len, map(str, row.values.values())))
             if len(rows) == CHUNK_ROWS or characters >= CHUNK_CHARACTERS:
