@@ -3,7 +3,7 @@
     pip install pyap2 dateparser
     python benchmarks/links_speed.py DATA
 
-Contenders take turns over the same English messages on one thread, and each keeps its least CPU time of five rounds.
+Contenders take turns over the same American messages on one thread, and each keeps its least CPU time of five rounds.
 """
 
 import argparse
@@ -17,8 +17,9 @@ from links_peers import PEER_TYPES, find_with_peers
 
 from textling import Linkifier
 from textling.app.console import show_tables
-from textling.evaluation.links_data import read_messages
+from textling.evaluation.links_data import Message, read_messages
 from textling.evaluation.report import Table
+from textling.files import read_records
 
 NOW = datetime(2025, 6, 9, 10)
 ROUNDS = 5
@@ -26,16 +27,26 @@ EACH_TYPE = 100
 
 
 def read_inputs(data: Path) -> dict[str, list[str]]:
-    """Labelled messages, as many of each type that the peers find, and as many again that are labelled as plain."""
+    """Labelled messages, as many of each type that the peers find, mixed with as many others."""
     rng = random.Random(0)
-    messages = [message for message in read_messages([data / "links/dev"]) if message.language in ("en", "und")]
+    messages = [message for message in read_messages([data / "links/dev"]) if _is_american(message)]
     inputs = {
         kind: rng.choices([row.text for row in messages if any(span.type == kind for span in row.spans)], k=EACH_TYPE)
         for kind in PEER_TYPES
     }
     linked = [text for texts in inputs.values() for text in texts]
-    plain = rng.sample([message.text for message in messages if not message.spans], len(linked))
-    return {"Half with an entity": rng.sample(linked + plain, 2 * len(linked)), "plain": plain, **inputs}
+    chat = [row["text"] for row in read_records(data / "emoji/dev/natural.jsonl.gz")]
+    # Nearly all of these hold numbers, and many an entity of a type that their source does not label.
+    negatives = [message.text for message in messages if not message.spans]
+    mixes = {
+        name: rng.sample(linked + rng.sample(others, len(linked)), 2 * len(linked))
+        for name, others in (("Half entities, half chat", chat), ("Half entities, half other numbers", negatives))
+    }
+    return mixes | inputs
+
+
+def _is_american(message: Message) -> bool:
+    return message.language in ("en", "und") and message.region in ("US", None)
 
 
 def microseconds(calls: Sequence[Callable[[list[str]], object]], texts: list[str]) -> list[float]:

@@ -129,7 +129,10 @@ class Linkifier:
             types: The types to find.
             utf16: Count offsets in UTF-16 units, as JavaScript, Java and Swift do, and not in code points.
         """
-        return self.find_batch([text], locale=locale, now=now, types=types, utf16=utf16)[0]
+        _check_length(text)
+        context, wanted = self._read_options(locale, now, types)
+        (links,) = search([text], context, wanted, self._finders, self._networks)
+        return links and self._finish(text, links, context, utf16)
 
     def find_batch(self, texts: Iterable[str], *, utf16: bool = False, **options: Unpack[Options]) -> list[list[Link]]:
         """What `find` gives for each text."""

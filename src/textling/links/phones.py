@@ -5,9 +5,10 @@ The networks say roughly where a number stands. These rules say where it ends an
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
-from typing import TYPE_CHECKING
+from types import ModuleType
+from typing import TYPE_CHECKING, NamedTuple
 
 from textling.links.link import Link
 
@@ -20,6 +21,7 @@ _REACH = 40
 _JOINT = r"[ \xa0\u202f()（）./+＋ーｰ－\u2010-\u2015-]"
 _NUMBER = re.compile(r"\D*+\d(?:[\dーｰ]|(?!#|,,|,\d++#)\W)*(?<=\d)")
 _MORE_GROUPS = re.compile(rf"(?:{_JOINT}{{1,4}}\d++)*+")
+_NOT_DIALLED = re.compile(r"[^\d+＋]+")
 _GROUP = re.compile(r"[(（]?[+＋]?\d+")
 # A few digits, then letters that stand for keys. An extension's word has a space before it and a number after it.
 _SPELT = re.compile(r"(?:\W*\d){1,7}(?:-[A-Za-z]{2}.*|\W*[A-Za-z].*[A-Za-z])")
@@ -41,6 +43,21 @@ _PIN = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _MEETING = re.compile(r"\b(?:dial[ -]?in|call[ -]in|conference|conf call|bridge|join|zoom|webex)\b", re.IGNORECASE)
+_PLAIN_NUMBER = re.compile(r"[+(0-9][0-9+ ().-]{7,18}[0-9](?![\w@/%]|[ .,:-]{1,3}[0-9])")
+_PLAIN_CUE = re.compile(
+    r"""\b(?:call|ring|text|dial|phone|telephone|tel|cell|mobile|contact|reach|reached|whatsapp|(?:my|their)\ number)
+    (?:\ (?:me|us|them|him|her|back|number|is|on|at)){0,3}[ :]{1,3}\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def plain_phone(text: str, region: str | None) -> Link | None:
+    """A text's first long number, if it is a full one after words such as "call me on". That needs no network."""
+    number = _PLAIN_NUMBER.search(text)
+    if number is None or not _PLAIN_CUE.search(text, max(number.start() - _REACH, 0), number.start()):
+        return None
+    value = _full_form(number[0], region)
+    return _with_keys(text, *number.span(), 0.99, value) if value else None
 
 
 def read_phones(text: str, start: int, end: int, score: float, region: str | None) -> Iterator[Link]:
@@ -71,20 +88,19 @@ def takes_texts(value: str) -> bool:
 def _numbers(text: str, start: int, end: int, region: str | None) -> list[tuple[int, int, str]]:
     """The start, end and value of each number. "0115 617 555" in "617 555 0115 617 555 0172" gives both."""
     written = text[start:end]
-    number = _parse(written, region)
+    whole, digits = _full_form(written, region), _digits(written)
     before = _MORE_GROUPS.match(text[max(start - _REACH, 0) : start][::-1])
     after = _MORE_GROUPS.match(text, end, end + _REACH)
     assert before and after
-    whole = _full_form(written, number, region)
-    if not whole or len(before[0]) + len(after[0]) > _FEWEST_DIGITS:
+    more = len(before[0]) + len(after[0])
+    if more > _FEWEST_DIGITS or (not whole and (more or len(digits) >= 2 * _FEWEST_DIGITS)):
         groups = [group.span() for group in _GROUP.finditer(text, max(start - len(before[0]) - 2, 0), after.end())]
         row = _row_of_numbers(text, groups, start, end, region)
         if len(row) > bool(whole):
             return row
-    if number and _splits_country_code(written, number):
+    if not whole and (len(digits) > _MOST_DIGITS or _splits_country_code(written, region)):
         return []
-    digits = _digits(written)
-    return [(start, end, whole or digits)] if len(digits) <= _MOST_DIGITS else []
+    return [(start, end, whole or digits)]
 
 
 def _row_of_numbers(
@@ -96,7 +112,7 @@ def _row_of_numbers(
     def number(first: int, last: int) -> list[tuple[int, int, str]]:
         written = text[first:last]
         fits = _FEWEST_DIGITS <= sum(map(str.isdecimal, written)) <= _MOST_DIGITS
-        value = _full_form(written, _parse(written, region), region) if fits else None
+        value = _full_form(written, region) if fits else None
         return [(first, last, value)] if value else []
 
     def row(some: list[tuple[int, int]]) -> list[tuple[int, int, str]]:
@@ -112,66 +128,91 @@ def _row_of_numbers(
 
 
 def _digits(written: str) -> str:
-    plus = re.match(r"\D*[+＋]", written)
-    return "+" * bool(plus) + "".join(str(int(digit)) for digit in written if digit.isdecimal())
+    """The digits in ASCII, after a plus if the number has one."""
+    digits = _NOT_DIALLED.sub("", written)
+    if not digits.isascii():
+        digits = "".join(str(int(sign)) if sign.isdecimal() else "+" for sign in digits)
+    return digits
+
+
+@cache
+def _library() -> ModuleType:
+    import phonenumbers
+
+    return phonenumbers
 
 
 def _parse(written: str, region: str | None) -> "PhoneNumber | None":
-    import phonenumbers
-
     try:
-        return phonenumbers.parse(_digits(written), region, keep_raw_input=True)
-    except phonenumbers.NumberParseException:
+        number: PhoneNumber = _library().parse(_digits(written), region)
+    except _library().NumberParseException:
         return None
+    return number
 
 
-def _full_form(written: str, number: "PhoneNumber | None", region: str | None) -> str | None:
+class _Plan(NamedTuple):
+    """How a region writes its numbers."""
+
+    country_code: int
+    abroad: re.Pattern[str]
+    """What starts a call abroad."""
+    local: re.Pattern[str]
+    """The trunk prefix, then as a group a number with the region's first digits and usual length."""
+
+
+@lru_cache(maxsize=64)
+def _plan(region: str | None) -> _Plan | None:
+    plan = _library().PhoneMetadata.metadata_for_region(region or "")
+    if plan is None:
+        return None
+    lengths = "|".join(rf"\d{{{length}}}" for length in plan.mobile.possible_length) if plan.mobile else "(?!)"
+    local = rf"{plan.national_prefix or '(?!)'}(?=(?:{lengths})\Z)({plan.general_desc.national_number_pattern})"
+    return _Plan(plan.country_code, re.compile(plan.international_prefix), re.compile(local))
+
+
+def _full_form(written: str, region: str | None) -> str | None:
     """The number in E.164, if it bears that out. Digits alone are safer than a guess at their country."""
-    import phonenumbers
-
-    if number is None or _splits_country_code(written, number) or re.search(r"\d\D*[+＋]", written):
+    library, plan, digits = _library(), _plan(region), _digits(written)
+    if "+" in digits[1:]:
         return None
-    national = phonenumbers.national_significant_number(number)
-    value, digits = f"+{number.country_code}{national}", _digits(written)
+    if plan and not plan.abroad.match(digits):
+        # The lists of allotted ranges lag, so the shape of a local number does as well as a place in them.
+        if local := plan.local.fullmatch(digits):
+            return f"+{plan.country_code}{local[1]}"
+        if plan.country_code == 1 and len(digits) == 10 and digits[0] > "1":  # Spares the commonest case a parse.
+            number = library.PhoneNumber(1, int(digits))
+            is_valid = library.is_valid_number_for_region(number, region) or library.is_valid_number(number)
+            return f"+1{digits}" if is_valid else None
+    if (number := _parse(digits, region)) is None:
+        return None
+    national = library.national_significant_number(number)
     if digits.startswith("+"):
-        possible = phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE
-        return value if possible else None
-    if digits == national and number.country_code != 1:
+        is_full = library.is_possible_number_with_reason(number) == library.ValidationResult.IS_POSSIBLE
+    elif digits == national:
         # The matcher knows where the trunk prefix is a must: 718 555 0129 is no British mobile, for those start with 0.
-        return value if phonenumbers.PhoneNumberMatcher(digits, region).has_next() else None
-    return value if phonenumbers.is_valid_number(number) or _has_local_shape(digits, national, region) else None
+        is_full = library.is_valid_number(number) and library.PhoneNumberMatcher(digits, region).has_next()
+    else:
+        is_full = library.is_valid_number(number) and not _splits_country_code(written, region)
+    return f"+{number.country_code}{national}" if is_full else None
 
 
-def _has_local_shape(digits: str, national: str, region: str | None) -> bool:
-    """The lists of allotted ranges lag, so the region's trunk prefix, first digits and usual length do as well."""
-    from phonenumbers import PhoneMetadata
-
-    plan = PhoneMetadata.metadata_for_region(region or "")
-    if not (plan and plan.mobile and plan.general_desc and digits == f"{plan.national_prefix}{national}"):
-        return False
-    shape = plan.general_desc.national_number_pattern or ""
-    return len(national) in plan.mobile.possible_length and re.fullmatch(shape, national) is not None
-
-
-def _splits_country_code(written: str, number: "PhoneNumber") -> bool:
+def _splits_country_code(written: str, region: str | None) -> bool:
     """Whether a call abroad is an accident of the digits: 0115 617… is not 011, then Chile's 56."""
-    from phonenumbers import CountryCodeSource, is_possible_number
-
-    if number.country_code_source != CountryCodeSource.FROM_NUMBER_WITH_IDD:
+    plan = _plan(region)
+    number = _parse(written, region) if plan and plan.abroad.match(_digits(written)) else None
+    if number is None or not _library().is_possible_number(number):
         return False
-    code = str(number.country_code)
-    return not any(code in _digits(group) for group in _GROUP.findall(written)[:2]) and is_possible_number(number)
+    return not any(str(number.country_code) in _digits(group) for group in _GROUP.findall(written)[:2])
 
 
 def _spelt(written: str, region: str | None) -> str | None:
-    import phonenumbers
-
-    keys = phonenumbers.convert_alpha_characters_in_number(written)
+    library = _library()
+    keys = library.convert_alpha_characters_in_number(written)
     number = _parse(keys, "US" if _NORTH_AMERICAN.match(written) else region)
     # The word may be longer than the number, as in 1-800-MATTRESS.
-    if number is None or not phonenumbers.truncate_too_long_number(number):
+    if number is None or not library.truncate_too_long_number(number):
         return None
-    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+    return f"+{number.country_code}{library.national_significant_number(number)}"
 
 
 def _with_keys(text: str, start: int, end: int, score: float, value: str) -> Link:

@@ -31,6 +31,7 @@ _EVENT_FIELDS = ("start", "end", "start_iso", "end_iso", "title", "place")
 _URI_PUNCTUATION = "%/:?#[]@!$&'()*+,;="
 _NOT_IN_URI = re.compile(rf"[^\w.~{re.escape(_URI_PUNCTUATION)}-]", re.ASCII)
 _DIALLING_CODE = re.compile(r"\d[*#＊＃]+\+?\d|[*#＊＃]\d{2,3}[*#＊＃]")
+_COMMAND = re.compile(r"[^,]*?(?:[*#]|%2[3Aa])")
 _STAR_CODE = re.compile(r"[*＊]\d\d[ +]{0,2}\Z")
 _DIRECTION_CHANGE = re.compile("[\u202a-\u202e\n\r\u2029]")
 
@@ -63,7 +64,8 @@ class Providers:
             warning = link.warning or _warning(text, link, reversed_from)
             uri = None if warning else self.uri(link, now)
             found = link.start, link.end, link.text, link.type, link.score, link.value
-            completed.append(Link(*found, uri, link.detail, warning, link.until))
+            is_done = uri == link.uri and warning == link.warning
+            completed.append(link if is_done else Link(*found, uri, link.detail, warning, link.until))
         return completed
 
     def _provider(self, link: Link) -> Provider:
@@ -82,7 +84,7 @@ class Providers:
         if scheme == "tel":
             uri = uri.replace("%2B", "+")
             # After a pause these signs are tones; before it they are commands to the phone.
-            if re.search(r"[*#]|%2[3Aa]", uri.partition(",")[0]):
+            if _COMMAND.match(uri):
                 return None
         return quote(uri, safe=_URI_PUNCTUATION, errors="replace") if _NOT_IN_URI.search(uri) else uri
 
@@ -174,6 +176,8 @@ def _warning(text: str, link: Link, reversed_from: list[int]) -> str | None:
 
 def _is_dialling_code(text: str, link: Link) -> bool:
     """Whether the number stands in something like **21*5550142# or *72 5550142, which forward calls."""
+    if "*" not in text and "#" not in text and text.isascii():
+        return False
     if _STAR_CODE.search(text, max(link.start - 5, 0), link.start) or link.text.startswith(("*", "＊")):
         return True
     # The code's digits may have been read as the number's own. A star on each side is only emphasis.

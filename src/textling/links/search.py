@@ -16,7 +16,8 @@ from textling.links.patterns.otp import find_codes
 from textling.links.patterns.postcode import with_postcodes
 from textling.links.patterns.tracking import find_tracking_numbers
 from textling.links.patterns.url import find_urls
-from textling.links.sieve import WITH_DIGIT, sift
+from textling.links.phones import plain_phone
+from textling.links.sieve import NETWORKS, PLAIN_PHONE, has_free_number, skipped
 
 if TYPE_CHECKING:
     from textling.links.network import SpanModel
@@ -64,14 +65,14 @@ def search(
     A narrowed search gives exactly those of the full search's links that have its types. So where it finds
     something, it also runs the finders that could claim the same characters: digits in a URL are never a phone.
     """
-    registered = _registered(finders)
-    wanted = finders if types is None else {name: finder for name, finder in finders.items() if name in types}
-    wants_model = types is None or not types <= finders.keys()
-    found = _run(texts, context, wanted, model() if wants_model else None)
     if types is None:
-        return [links and _settle(text, links, context, registered) for text, links in zip(texts, found, strict=True)]
+        found = _run(texts, context, finders, model())
+        return [links and _settle(texts[index], links, context, finders) for index, links in enumerate(found)]
 
-    pattern_types = _SELF_SUFFICIENT | registered
+    wants_model = not types <= finders.keys()
+    wanted = {name: finder for name, finder in finders.items() if name in types}
+    found = _run(texts, context, wanted, model() if wants_model else None)
+    pattern_types = _SELF_SUFFICIENT | _registered(finders)
     needs_all = not types <= pattern_types
     rivals = {name: finders[name] for name in finders if name not in types and (needs_all or name in pattern_types)}
     hits = [index for index, links in enumerate(found) if any(link.type in types for link in links)]
@@ -79,7 +80,7 @@ def search(
     if hits:
         more = _run([texts[index] for index in hits], context, rivals, model() if needs_all > wants_model else None)
         for index, links in zip(hits, more, strict=True):
-            settled = _settle(texts[index], found[index] + links, context, registered)
+            settled = _settle(texts[index], found[index] + links, context, finders)
             results[index] = [link for link in settled if link.type in types]
     return results
 
@@ -89,7 +90,7 @@ def search_widely(
 ) -> tuple[list[Link], list[Link]]:
     """The links in a text, and all that was seen in it before overlaps were settled."""
     (seen,) = _run([text], context, finders, model)
-    return _settle(text, seen, context, _registered(finders)), seen
+    return _settle(text, seen, context, finders), seen
 
 
 def _registered(finders: Mapping[str, Finder]) -> set[str]:
@@ -100,19 +101,41 @@ def _run(
     texts: Sequence[str], context: Context, finders: Mapping[str, Finder], model: "SpanModel | None"
 ) -> list[list[Link]]:
     found: list[list[Link]] = [[] for _ in texts]
-    everyone = range(len(texts))
-    chosen = sift(texts)
-    if model is not None and (indices := chosen[WITH_DIGIT] if model.needs_digit else everyone):
-        for index, links in zip(indices, model.find_batch([texts[index] for index in indices], context), strict=True):
-            found[index] = with_postcodes(texts[index], links, context)
+    skips = list(map(skipped, texts))
+    if model is not None:
+        _run_networks(texts, context, model, skips, found)
     # One finder at a time keeps its code and tables in the processor's cache.
+    everyone = range(len(texts))
     for name, finder in finders.items():
-        for index in chosen.get(name, everyone) if finder is FINDERS.get(name) else everyone:
-            found[index] += finder(texts[index], context)
+        for index in everyone:
+            if name not in skips[index] or finder is not FINDERS[name]:
+                found[index] += finder(texts[index], context)
     return found
 
 
-def _settle(text: str, links: list[Link], context: Context, registered: set[str]) -> list[Link]:
+def _run_networks(
+    texts: Sequence[str], context: Context, model: "SpanModel", skips: list[frozenset[str]], found: list[list[Link]]
+) -> None:
+    # A trained type may well be a time, a price or a number like a phone's.
+    reads_all = not model.needs_digit or model.types != ("address", "phone")
+    chosen = []
+    for index, text in enumerate(texts):
+        if model.needs_digit and NETWORKS in skips[index]:
+            continue
+        phone = None if reads_all or PLAIN_PHONE in skips[index] else plain_phone(text, context.region)
+        if reads_all or has_free_number(f"{text[: phone.start]} {text[phone.end :]}" if phone else text):
+            chosen.append(index)
+        elif phone:
+            found[index].append(phone)
+    if chosen:
+        for index, links in zip(chosen, model.find_batch([texts[index] for index in chosen], context), strict=True):
+            found[index] = with_postcodes(texts[index], links, context)
+
+
+def _settle(text: str, links: list[Link], context: Context, finders: Mapping[str, Finder]) -> list[Link]:
+    if len(links) == 1 and ":" not in text:
+        return links
+    registered = _registered(finders)
     kept = settle(text, links, registered)
     if len(kept) == len(links) or _count_dates(kept) == _count_dates(links):
         return kept

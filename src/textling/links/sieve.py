@@ -1,49 +1,66 @@
-"""Tells in one pass over a batch which texts a finder can skip, sparing each finder its own look at every text."""
+"""Tells at one glance which finders a text can skip, which spares each of them its own look at it."""
 
 import re
-from collections.abc import Sequence
-from itertools import accumulate
+from functools import cache
 
-WITH_DIGIT = "with a digit"  # No type can have this name.
+NETWORKS, PLAIN_PHONE = "the networks", "a plain phone"  # No type can have these names.
 
-# With fewer texts, arrays cost more than they save.
-_FEWEST_TEXTS = 32
-# A larger batch is sifted in halves, so that the arrays stay small.
-_MOST_CHARACTERS = 500_000
 _DIGIT = re.compile(r"\d")
+# Digits become 0, capitals A and small letters a. All else outside ASCII arrives as ?.
+_SKETCH = bytes(
+    ord("0" if sign.isdigit() else "A" if sign.isupper() else "a" if sign.islower() else sign)
+    for sign in map(chr, range(128))
+).ljust(256)
+_DOT_IN_NAME = re.compile(rb"\.(?:[aA?]|0+\.0+\.0)|//")
+_FEWEST_DIGITS = {"flight": 1, "tracking": 6, "iban": 8, PLAIN_PHONE: 8, "isbn": 9, "card": 14}
+
+_NO_HOUSE_NUMBER = re.compile(
+    r"""[(<"']?(?:[$£€][\d.,]+[km]? | \d\d?:\d\d(?:[ap]m)? | \d\d?(?:\.\d\d)?(?:[ap]\.?m|ish) | \d+% | [a-z]+://[!-~]+
+    | [\w.+-]+@[a-z\d.-]+)[)>"'.,;?!]*""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
+_SMALL_NUMBER = re.compile(r"(?:\d\d?(?:st|nd|rd|th|\.\d\d?|-\d)?|19\d\d|20\d\d)(?P<stop>[.,?!]*)")
+_MONTHS = "january february march april may june july august september october november december"
+_SMALL_WORDS = frozenset(
+    f"""a at for of the to past is was by on in from since about like only just and or if so but with i you we please
+    then ok {_MONTHS}""".split()
+)
+_COUNTED = frozenset(
+    """pm p.m a.m o'clock people guests tickets seats star stars times minutes mins hours hrs days nights weeks months
+    year years dollars bucks""".split()  # noqa: SIM905
+)
 
 
-def sift(texts: Sequence[str]) -> dict[str, list[int]]:
-    """For some types, the indices of the only texts that may hold one; and of the texts `WITH_DIGIT`."""
-    if len(texts) < _FEWEST_TEXTS:
-        chosen = {WITH_DIGIT: [index for index, text in enumerate(texts) if _DIGIT.search(text)]}
-    elif sum(map(len, texts)) <= _MOST_CHARACTERS:
-        chosen = _sift_together(texts)
-    else:
-        half = len(texts) // 2
-        early, late = sift(texts[:half]), sift(texts[half:])
-        chosen = {name: early[name] + [half + index for index in late[name]] for name in early.keys() & late.keys()}
-    chosen["iban"] = chosen["tracking"] = chosen["flight"] = chosen["card"] = chosen["isbn"] = chosen[WITH_DIGIT]
-    return chosen
+def skipped(text: str) -> frozenset[str]:
+    """The built-in types that a text cannot hold, and `NETWORKS` if it has no digit."""
+    sketch = text.encode("ascii", "replace").translate(_SKETCH)
+    digits = sketch.count(b"0")
+    has_digit = bool(digits or (not text.isascii() and _DIGIT.search(text)))
+    return _skipped(min(digits, 14), has_digit, b"@" in sketch, b"AAA" in sketch, bool(_DOT_IN_NAME.search(sketch)))
 
 
-def _sift_together(texts: Sequence[str]) -> dict[str, list[int]]:
-    import numpy as np
+@cache
+def _skipped(ascii_digits: int, has_digit: bool, has_at: bool, has_capitals: bool, has_name: bool) -> frozenset[str]:
+    possible = {name: ascii_digits >= fewest for name, fewest in _FEWEST_DIGITS.items()}
+    possible |= {NETWORKS: has_digit, "email": has_at, "otp": has_digit or has_capitals, "url": has_name}
+    return frozenset(name for name, is_possible in possible.items() if not is_possible)
 
-    codes = np.frombuffer((" ".join(texts) + "  ").encode("utf-32-le", "surrogatepass"), np.uint32)
-    ends = np.fromiter(accumulate(len(text) + 1 for text in texts), np.int64, len(texts))
 
-    def holding(marked: np.ndarray) -> list[int]:
-        return sorted(set(ends.searchsorted(marked.nonzero()[0], "right").tolist()))
+def has_free_number(text: str) -> bool:
+    """Whether a text has a number that could be an address's or a phone's. "$5 for 2 people at 7" has none."""
+    words = ["", *text.split(), ""]
+    return any(_is_free(*words[index - 1 : index + 2]) for index, word in enumerate(words) if _has_digit(word))
 
-    # The codes are unsigned, so those below a range wrap round to lie above it.
-    digit, capital = codes - ord("0") < 10, codes - ord("A") < 26
-    not_ascii = (codes > 127).nonzero()[0]
-    digit[not_ascii] = np.strings.isdecimal(codes[not_ascii].view("U1"))
-    dot, slash, visible = codes == ord("."), codes == ord("/"), codes > ord(" ")
-    return {
-        WITH_DIGIT: holding(digit),
-        "url": holding((dot[:-1] & visible[1:] & ~dot[1:]) | (slash[:-1] & slash[1:])),
-        "email": holding((codes[1:] == ord("@")) & visible[:-1]),
-        "otp": holding(digit[:-2] | (capital[:-2] & capital[1:-1] & capital[2:])),
-    }
+
+def _has_digit(word: str) -> bool:
+    return not word.isalpha() and _DIGIT.search(word) is not None
+
+
+def _is_free(before: str, word: str, after: str) -> bool:
+    if (small := _SMALL_NUMBER.fullmatch(word)) is None:
+        return not _NO_HOUSE_NUMBER.fullmatch(word)
+    after = after.rstrip(".,?!")
+    if after in _COUNTED or after == "PM":
+        return False
+    # A street's name stands on one side of a house number. It has a capital where it is also a small word.
+    return before.lower() not in _SMALL_WORDS or not (not after or after in _SMALL_WORDS or small["stop"] in ("?", "!"))

@@ -19,6 +19,7 @@ _NOT_PLAIN = re.compile("[^\x00-\x7f\u200d-\u2027\u2600-\u27bf\ufe0f\U0001f300-\
 _PLAIN_FORMS = bytes(
     ord(sign.lower() if sign.isalpha() else "0" if sign.isdigit() else " ") for sign in map(chr, range(128))
 ).ljust(256)
+_PHONE_SHAPE = re.compile(b"(?:(?<!0)0 )?(?<!0)000 +000 0000(?!0)|0{10,}")
 # Letters that people type for one another. İ would also grow in lower case, and shift every later offset.
 _ALIKE = dict(zip("İʼأإآةى", "i'اااهي", strict=True))
 _ALIKE_LETTER = re.compile(f"[{''.join(_ALIKE)}]")
@@ -36,7 +37,7 @@ def may_hold(text: str, words: frozenset[bytes]) -> bool:
     if not text.isascii() and _NOT_PLAIN.search(text):
         return True
     plain = text.encode("ascii", "replace").translate(_PLAIN_FORMS)
-    return ord("0") in plain or not words.isdisjoint(plain.split())
+    return (ord("0") in plain and ord("0") in _PHONE_SHAPE.sub(b"", plain)) or not words.isdisjoint(plain.split())
 
 
 class Message:

@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache, lru_cache
 from itertools import product
@@ -12,17 +12,22 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from textling.links.link import Context, Link
 from textling.links.patterns.cues import Cues, Message, entries, fold, read_table
-from textling.links.patterns.hosts import MARKS
+from textling.links.patterns.hosts import MARKS, PICTURES
 from textling.links.patterns.numerals import NUMERAL, add_up, is_scale, read_digits
 from textling.text.scripts import UNSPACED
 
 _Meaning = TypeVar("_Meaning")
 
 _TOKEN = re.compile(rf"{NUMERAL}|(?:[^\W\d_{UNSPACED}]|[{MARKS}])+|[^ ]")
-_ASCII_WORDS = bytes(ord(sign.lower()) if sign.isalpha() else 32 for sign in map(chr, range(128))).ljust(256)
+_ASCII_WORDS = bytes(
+    ord(sign.lower() if sign.isalpha() else "0" if sign.isdigit() else " ") for sign in map(chr, range(128))
+).ljust(256)
+_NOT_PLAIN = re.compile(f"[^\x00-\x7f\u200d-\u2027\ufe0f{PICTURES}]")
+_LINKING_WORDS = ("de", "d", "di", "of")
 _GLUED_BEFORE = re.compile(r"(?:[a-z_#@/=\\]|\d[:/.,])\Z")
 _GLUED_AFTER = re.compile(r"[a-z_@%]|[:/]\d")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
+_ACCENTED = frozenset({"d", "do"})  # Vietnamese đ and đô are known by their accents alone.
 _MOST_TOKENS = 16
 _BEYOND_DOUBT = 10_000
 
@@ -85,9 +90,18 @@ class _Lexicon:
         # "siebenhundert" is sieben, hundert.
         compounds = sorted([*numbers, *self.joiners], key=len, reverse=True) if own[-1].get("compounds") else []
         self.piece = re.compile("|".join(map(re.escape, compounds))) if compounds else None
-        # A text needs one of these tokens to be worth reading.
-        self.clues = frozenset(max(reversed(phrase), key=len) for phrase in self.currencies.meanings) | {"k", "grand"}
-        self.ascii_clues = frozenset(clue.encode() for clue in self.clues if clue.isascii())
+        # A text needs one of these tokens to be worth reading. A weak one, such as "p" or "try", must touch digits.
+        self.clues = frozenset(map(_clue, self.currencies.meanings)) | {"k", "grand"}
+        self.ascii_clues = frozenset(clue.encode() for clue in self.clues - _ACCENTED if clue.isascii())
+        self.weak_clues = frozenset(word.encode() for word in doubtful | {"k", "s"} if len(word) <= 3)
+        self.known = {
+            word for phrases in (self.currencies, self.numbers) for phrase in phrases.meanings for word in phrase
+        }
+        self.known |= {*self.joiners, *self.suffixes, *_LINKING_WORDS}
+
+
+def _clue(phrase: tuple[str, ...]) -> str:
+    return max(reversed(phrase), key=lambda token: (token == "$", len(token), token.isalpha()))
 
 
 _lexicon = lru_cache(maxsize=32)(_Lexicon)
@@ -101,15 +115,27 @@ def _number_words(table: dict[str, Any]) -> Iterator[tuple[str, int]]:
         yield from ((word, int(float(value))) for word in entries(listing))
 
 
-def find_money(text: str, context: Context) -> Iterator[Link]:
+def find_money(text: str, context: Context) -> Iterable[Link]:
     """The amounts in a text. The value is "12.50 EUR", or "12.50" where neither text nor region gives the currency."""
     lexicon = _lexicon(context.language)
-    if text.isascii():
-        if "$" not in text and lexicon.ascii_clues.isdisjoint(text.encode().translate(_ASCII_WORDS).split()):
-            return
-    elif lexicon.clues.isdisjoint(_TOKEN.findall(fold(text))):
-        return
-    yield from _Reader(text, lexicon, context).links()
+    return _Reader(text, lexicon, context).links() if _may_hold_money(text, lexicon) else ()
+
+
+def _may_hold_money(text: str, lexicon: _Lexicon) -> bool:
+    plain = text.encode("ascii", "replace").translate(_ASCII_WORDS)
+    clues = lexicon.ascii_clues.intersection(plain.replace(b"0", b" ").split())
+    if "$" in text or (clues and (not clues <= lexicon.weak_clues or _touches_digits(plain, clues))):
+        return True
+    return (
+        not text.isascii()
+        and bool(_NOT_PLAIN.search(text))
+        and not lexicon.clues.isdisjoint(_TOKEN.findall(fold(text)))
+    )
+
+
+def _touches_digits(plain: bytes, words: frozenset[bytes]) -> bool:
+    padded = b" " + plain.replace(b" 0", b"0").replace(b" 0", b"0").replace(b"0 ", b"0") + b" "
+    return any(b"0%b " % word in padded or b"%b0" % word in padded for word in words)
 
 
 class _Reader(Message):
@@ -124,11 +150,16 @@ class _Reader(Message):
     def links(self) -> Iterator[Link]:
         index = 0
         for clue in [place for place, word in enumerate(self.words) if word in self.lexicon.clues]:
-            index = max(index, clue - _MOST_TOKENS)
+            earliest, index = max(index, clue - _MOST_TOKENS), max(index, clue)
+            while index > earliest and self._may_belong(self.words[index - 1]):
+                index -= 1
             while index <= clue:
                 link, index = self._money(index)
                 if link:
                     yield link
+
+    def _may_belong(self, word: str) -> bool:
+        return word in self.lexicon.known or word[0].isdecimal() or word == "'" or self.lexicon.piece is not None
 
     def _money(self, first: int) -> tuple[Link | None, int]:
         """The amount that starts at a token, if any, and the token to go on from."""
@@ -209,9 +240,7 @@ class _Reader(Message):
 
     def _name(self, index: int, sign: _Currency | None) -> tuple[_Currency | None, int]:
         """The currency after an amount. After a sign, it counts if it says the same or more, as in "$5 CAD"."""
-        skips = self.words[index] == "-" or (
-            self.words[index] in ("de", "d", "di", "of") and self.words[index - 1] > "a"
-        )
+        skips = self.words[index] == "-" or (self.words[index] in _LINKING_WORDS and self.words[index - 1] > "a")
         start = index + skips + (skips and self.words[index + 1] == "'")
         name, end = self.lexicon.currencies.at(self.words, start) or (None, index)
         if name is None or (sign and (name.worth != 1 or not set(name.codes) & set(sign.codes))):
@@ -244,8 +273,8 @@ class _Reader(Message):
         in_digits, last = leads or self.words[first][0].isdecimal(), self.words[end - 1]
         if currency.worth < 1:
             return in_digits and amount < 100 and (not currency.doubtful or (self._is_home(currency) and last == "p"))
-        if not currency.doubtful:  # Vietnamese đ and đô are known by their accents.
-            return last not in ("d", "do") or not self.text[start:stop].isascii()
+        if not currency.doubtful:
+            return last not in _ACCENTED or not self.text[start:stop].isascii()
         if _cues("counted").starts_at(self.folded, stop) or self._is_said("weights", first, end, 25):
             return False
         code = self.text[start : start + 3] if leads else self.text[stop - 3 : stop]

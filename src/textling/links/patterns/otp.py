@@ -91,6 +91,7 @@ class _Tables:
             return [language.get(kind, "") for language in languages for kind in kinds]
 
         self.code = Cues(*merged("code", "one_time"))
+        self.code_or_verb = Cues(*merged("code", "one_time", "enter"))
         self.one_time = Cues(*merged("one_time", "purpose"))
         self.purpose = Cues(*merged("purpose"))
         self.other_code = Cues(*merged("other_code"))
@@ -110,7 +111,7 @@ def find_codes(text: str, context: Context) -> Iterator[Link]:
     if not _MAY_HOLD_CODE.search(text):
         return
     tables, message = _tables(), Message(text)
-    if not message.spans(tables.code) and not message.spans(tables.enter):
+    if not tables.code_or_verb.within(message.folded, 0, len(text)):
         return
     words = [span for span in message.spans(tables.code) if not message.mentions(tables.other_code, span, -1)]
     found = [link for match in _CANDIDATE.finditer(text) if (link := _link(message, words, match))]

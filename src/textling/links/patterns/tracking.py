@@ -26,6 +26,7 @@ _ENOUGH_DIGITS = re.compile(r"[0-9](?:[A-Za-z -]{0,4}[0-9]){5}")
 # Groups that single spaces or hyphens join. One without digits is a few capitals, such as a country code.
 _GROUP = r"(?:[A-Za-z]*+[0-9][A-Za-z0-9]*+|[A-Z]{1,4}+(?![A-Za-z0-9]))"
 _RUN = re.compile(rf"(?<![A-Za-z0-9]){_GROUP}(?:[ \xa0-]{_GROUP})*+")
+_SHORT_NUMBER = re.compile(r"(?:[0-9][ \xa0-]?){1,19}")  # No carrier's is known by its digits alone.
 _PIECE = re.compile("[A-Za-z0-9]+")
 _INSIDE_NUMBER = re.compile(r"(?<=[0-9][.,:/])|(?<=[+$£€¥@])")
 _NUMBER_GOES_ON = re.compile(r"[.,:/][0-9]{1,4}(?![0-9])|[%@]")
@@ -61,6 +62,7 @@ class _Tables:
         self.posts: dict[str, str] = table["posts"]
         self.labels = Cues(table["labels"])
         self.parcel_words = Cues(table["parcel_words"], table["labels"])
+        self.any_word = Cues(*self.names.values(), table["parcel_words"], table["labels"])
         self.other_labels = Cues(table["other_labels"])
         self.filler = filler_pattern(table["filler"])
 
@@ -73,7 +75,9 @@ class _Message(Message):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        self.names, self.parcel_words = self.spans(_tables().any_name), self.spans(_tables().parcel_words)
+        self.is_about_parcels = _tables().any_word.within(self.folded, 0, len(text))
+        lists = _tables().any_name, _tables().parcel_words
+        self.names, self.parcel_words = (self.spans(cues) if self.is_about_parcels else [] for cues in lists)
 
     def carriers_near(self, start: int, end: int) -> list[str]:
         """The carriers named just before and after, the nearer first."""
@@ -95,13 +99,15 @@ def carrier_page(carrier: str | None) -> str | None:
 
 def find_tracking_numbers(text: str, context: Context) -> Iterator[Link]:
     """The tracking numbers in a text, with the carrier, where it can be told, as `detail`."""
-    if not _ENOUGH_DIGITS.search(text):
+    if (digits := _ENOUGH_DIGITS.search(text)) is None:
         return
     message = None
-    for run in _RUN.finditer(text):
+    for run in _RUN.finditer(text, max(digits.start() - _LONGEST, 0)):
         if len(run[0]) < _SHORTEST:
             continue
         message = message or _Message(text)
+        if not message.is_about_parcels and _SHORT_NUMBER.fullmatch(run[0]):
+            continue
         candidates = list(_candidates(text, run))
         taken: list[Link] = []
         for judge in (_by_format, _by_label):
