@@ -129,19 +129,23 @@ def _by_name(message: Message, first_digit: int) -> Iterator[tuple[Span, str, st
             continue
         span = match.start() - len(name), match.end()
         said = _Said.LABEL if match["label"] else _said(message, span, None)
-        if said >= _name_needs(folded, name, match["number"], span):
+        if said >= _name_needs(message, name, int(match["number"]), span):
             yield span, tables.iata_of_name[name], match["number"], said
 
 
-def _name_needs(folded: str, name: str, number: str, span: Span) -> _Said:
+def _name_needs(message: Message, name: str, number: int, span: Span) -> _Said:
     """What must be said for a name and a number to be a flight, and not "United 2", "Alaska 2019" or an aircraft."""
-    is_aircraft = _AIRLINES_AIRCRAFT.search(folded, max(span[0] - 4, 0), span[1])
-    if len(number) == 1 or is_aircraft or name in _tables().words:
+    tables, (start, end) = _tables(), span
+    if name in tables.words or _AIRLINES_AIRCRAFT.search(message.folded, max(start - 4, 0), end):
         return _Said.LABEL
-    is_clear = len(number) >= 3 and int(number) not in _YEARS
-    if _tables().unmistakable_names.within(name, 0, len(name)):
+    is_clear = number >= 100 and number not in _YEARS
+    if tables.unmistakable_names.within(name, 0, len(name)):
         return _Said.NOTHING if is_clear else _Said.TRAVEL
-    return _Said.TRAVEL if is_clear else _Said.FLYING
+    if not is_clear:
+        return _Said.FLYING if number >= 10 else _Said.LABEL
+    # Races, courses and products have round numbers.
+    stands_out = message.text[start].isupper() or end == len(message.text)
+    return _Said.NOTHING if stands_out and number % 10 and number != 101 else _Said.TRAVEL
 
 
 def _name_before(folded: str, end: int) -> str | None:
