@@ -1,4 +1,7 @@
-"""Retakes playground.png. Needs the `dev` extra, Chromium on PATH, and an otherwise idle machine for fair timings."""
+"""Retakes playground.png: `python docs/images/playground.py`.
+
+Needs the `dev` extra, Chromium on PATH, fonts for emoji, Arabic and Japanese, and an idle machine for fair timings.
+"""
 
 import runpy
 import shutil
@@ -13,6 +16,7 @@ with running_server() as server, sync_playwright() as driver:
     offline = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
     page = browser.new_page(viewport={"width": 1300, "height": 830}, device_scale_factor=1.5, locale="en-US")
+    page.set_default_timeout(120_000)
     page.goto(server.url)
     for emoji in "🙌🙌🥳🥳🔥🙌😎💪":
         page.keyboard.insert_text(emoji)
@@ -21,5 +25,6 @@ with running_server() as server, sync_playwright() as driver:
     page.locator("#replies button").first.wait_for()
     page.locator(".word", has_text="Maple").click()
     page.locator("#draft").press_sequentially("Time to celebrate")
-    page.locator("#words code", has_text="celebrate").wait_for()
+    page.locator("#words", has_text="celebrate").wait_for()
+    page.locator(".entity").wait_for()
     page.screenshot(path=HERE / "playground.png", animations="disabled")

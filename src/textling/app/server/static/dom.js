@@ -13,12 +13,12 @@ export function setTabStop(group, item) {
   for (const other of group) other.tabIndex = other === item ? 0 : -1;
 }
 
-/** Wraps an async function so that a call answers null once a later call has begun. */
-export function latestOnly(load) {
+/** Makes a function that awaits a result, and answers null if it has been given a later one meanwhile. */
+export function latestOnly() {
   let latest = 0;
-  return async (...values) => {
+  return async (pending) => {
     const turn = ++latest;
-    const result = await load(...values);
+    const result = await pending;
     return turn === latest ? result : null;
   };
 }

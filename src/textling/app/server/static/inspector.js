@@ -2,6 +2,7 @@
 
 import { call } from "./api.js";
 import { byId, element, latestOnly } from "./dom.js";
+import { inOwnOrder, valueOf } from "./values.js";
 
 const SCORES = 8;
 const LADDER = [0, 0.25, 0.5, 0.9];
@@ -12,12 +13,7 @@ const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const duration = (ms) => (ms < 1 ? `${Math.round(1000 * ms)} µs` : `${ms.toFixed(ms < 100 ? 1 : 0)} ms`);
 const note = (text) => element("span", { className: "muted" }, text);
 
-const explain = latestOnly((request) =>
-  Promise.all([
-    call("POST", "emoji/explain", { ...request, k: SCORES }),
-    ...LADDER.map((alpha) => call("POST", "emoji/explain", { ...request, alpha, k: LADDER_WIDTH })),
-  ]),
-);
+const loadScores = latestOnly();
 
 /** The alpha that is set, or null for the default method. */
 export const chosenAlpha = () => (byId("use-alpha").checked ? byId("alpha").valueAsNumber : null);
@@ -33,7 +29,7 @@ export function onAlphaChange(listener) {
 }
 
 export function showTiming(feature, milliseconds) {
-  byId(`time-${feature}`).textContent = duration(milliseconds);
+  byId(`time-${feature}`).textContent = milliseconds === undefined ? "–" : duration(milliseconds);
 }
 
 export function showFavorites(favorites) {
@@ -44,12 +40,17 @@ export function showFavorites(favorites) {
   byId("forget").disabled = !counts.length;
 }
 
+/** Shows the scores for a request to /v1/emoji; with null, none. */
 export async function inspectEmoji(request, favorites) {
-  const answers = await explain(request);
+  if (!request) for (const id of ["words", "scores", "ladder"]) byId(id).replaceChildren();
+  const explain = (options) => call("POST", "emoji/explain", { ...request, ...options });
+  const answers = await loadScores(
+    request && Promise.all([explain({ k: SCORES }), ...LADDER.map((alpha) => explain({ alpha, k: LADDER_WIDTH }))]),
+  );
   if (!answers) return;
   const [{ suggestions, model_scores: modelScores, words, guards }, ...rungs] = answers;
   byId("words").replaceChildren(
-    note(words.length ? "Read as" : "With no text: favourites, then popular emoji."),
+    note(words.length ? "Read as" : "With no words: favourites, then popular emoji."),
     ...words.slice(-12).map((word) => element("code", {}, word)),
     ...guards.map((guard) => element("span", { className: "tag" }, `guard: ${guard}`)),
   );
@@ -58,15 +59,17 @@ export async function inspectEmoji(request, favorites) {
   byId("ladder").replaceChildren(...rungs.map((rung, place) => ladderRow(LADDER[place], rung.suggestions, favorites)));
 }
 
-/** Shows what was found in an incoming message; with no argument, that there is none. */
-export function inspectMessage({ replies = [], declined, links = [], emotion } = {}) {
-  const row = (...cells) => element("tr", {}, ...cells.map((cell) => element("td", { dir: "auto" }, cell)));
-  const feeling = emotion && !declined && `${emotion.label} ${percent(emotion.score)}`;
+/** Shows what was found in the last message. */
+export function inspectMessage({ replies = [], declined, links = [], redacted }) {
+  const cell = (text) => element("td", {}, element("span", inOwnOrder(text), text));
+  const row = (...cells) => element("tr", {}, ...cells.map(cell));
+  const feeling = replies[0]?.emotion;
   byId("emotion").replaceChildren(feeling ? element("span", { className: "tag" }, feeling) : "");
   byId("findings").replaceChildren(
-    ...replies.map((reply) => row("reply", reply.text, reply.score.toFixed(2))),
+    ...replies.map((reply) => row(reply.intent?.replaceAll("_", " ") ?? "reply", reply.text, reply.score.toFixed(2))),
     ...(declined ? [row("declined", declined, "")] : []),
-    ...links.map((link) => row(link.type, link.value, link.score.toFixed(2))),
+    ...links.map((link) => row(link.type, valueOf(link), link.score.toFixed(2))),
+    ...(redacted ? [row("redacted", redacted, "")] : []),
   );
 }
 

@@ -27,10 +27,20 @@ export function onTap(choose) {
   keys.forEach((key, place) => (key.onclick = () => choose(key.textContent, place + 1)));
 }
 
+export function tapFirst() {
+  if (!keys[0].hidden) keys[0].click();
+}
+
 export function showPanel(suggestions, favorites) {
   keys.forEach((key, place) => {
     const emoji = suggestions[place]?.emoji;
     Object.assign(key, { textContent: emoji ?? "", hidden: !emoji });
-    key.classList.toggle("favorite", favorites.has(emoji));
   });
+  if (keys.some((key) => key.hidden && key.tabIndex === 0)) setTabStop(keys, keys[0]);
+  byId("no-emoji").hidden = suggestions.length > 0;
+  markFavorites(favorites);
+}
+
+export function markFavorites(favorites) {
+  for (const key of keys) key.classList.toggle("favorite", favorites.has(key.textContent));
 }

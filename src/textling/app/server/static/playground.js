@@ -1,50 +1,61 @@
 // Ties the composer, the emoji panel, the thread and the inspector to the API.
 
 import { call } from "./api.js";
+import { ME, languageName, locale, onLocaleChange, resetChat, speaker } from "./chat.js";
+import { showActions, showReplies } from "./chips.js";
+import { beforeCaret, insert, setDraft, watchComposer } from "./composer.js";
 import { byId, element, latestOnly } from "./dom.js";
 import { chosenAlpha, inspectEmoji, inspectMessage, onAlphaChange, showFavorites, showTiming } from "./inspector.js";
-import { onTap, showPanel } from "./panel.js";
-import { OPENING, SAMPLES } from "./samples.js";
+import { markFavorites, onTap, showPanel, tapFirst } from "./panel.js";
+import { clearProblem, watchProblems } from "./problems.js";
+import { LANGUAGES, OPENING, SAMPLES } from "./samples.js";
 import { closeSide } from "./sides.js";
-import { addMessage, clearSelection, clearThread, scrollToEnd, turns } from "./thread.js";
+import { addMessage, clearSelection, clearThread, linkMessages, recentTurns, scrollToEnd } from "./thread.js";
+import { localTime } from "./values.js";
 
 const INSPECTOR_DELAY_MS = 120;
-// As many as the library reads. It keeps replies off after a crisis only while that is among the turns sent.
-const RECENT_TURNS = 32;
-const ONE_EMOJI = new RegExp("^\\p{RGI_Emoji}$", "v");
 
 // Each browser has its own favourites.
 const user = localStorage.getItem("user") ?? `playground-${crypto.getRandomValues(new Uint32Array(2)).join("")}`;
 localStorage.setItem("user", user);
 
-const draft = byId("draft");
+const search = byId("search");
 let favorites = new Map();
-let speaker = "me";
-let panelText = null;
+let isShowingSearch = false;
 let inspectorTimer;
 
-const loadPanel = latestOnly((request) => call("POST", "emoji", request));
-const loadFavorites = latestOnly(() => call("GET", `favorites?${new URLSearchParams({ user })}`));
-const loadFindings = latestOnly((requests) => Promise.all(requests));
+const loadPanel = latestOnly();
+const loadFavorites = latestOnly();
+const loadFindings = latestOnly();
+
+const emojiRequest = () => ({ text: beforeCaret(), user, locale: locale(), alpha: chosenAlpha() });
 
 async function updatePanel() {
-  panelText = draft.value.slice(0, draft.selectionStart);
-  const request = { text: panelText, user, alpha: chosenAlpha() };
-  const answer = await loadPanel(request);
+  const query = search.value.trim();
+  const answer = await loadPanel(
+    query ? call("POST", "emoji/search", { query, user, locale: locale() }) : call("POST", "emoji", emojiRequest()),
+  );
   if (!answer) return;
-  byId("problem").hidden = true;
+  clearProblem();
+  isShowingSearch = Boolean(query);
   showPanel(answer.emoji, favorites);
   showTiming("emoji", answer.timing);
+  updateScores();
+  return answer;
+}
+
+function updateScores() {
   clearTimeout(inspectorTimer);
-  inspectorTimer = setTimeout(inspectEmoji, INSPECTOR_DELAY_MS, request, favorites);
+  inspectorTimer = setTimeout(inspectEmoji, INSPECTOR_DELAY_MS, emojiRequest(), favorites);
 }
 
 async function updateFavorites() {
-  const answer = await loadFavorites();
+  const answer = await loadFavorites(call("GET", "favorites", { user }));
   if (!answer) return;
   favorites = new Map(answer.favorites.map(({ emoji, uses }) => [emoji, uses]));
   showFavorites(favorites);
-  await updatePanel();
+  markFavorites(favorites);
+  updateScores();
 }
 
 async function record(emoji, source) {
@@ -52,121 +63,125 @@ async function record(emoji, source) {
   await updateFavorites();
 }
 
-async function post(message) {
-  const links = addMessage(message);
-  byId("replies").replaceChildren();
-  if (message.speaker === "me") {
-    await loadFindings([links]);
-    return;
-  }
-  const replies = call("POST", "replies", { turns: turns.slice(-RECENT_TURNS) });
-  const findings = await loadFindings([links, replies, call("POST", "emotion", { text: message.text })]);
-  if (findings) showFindings(...findings);
+/** What was shown for an earlier message goes at once, whether or not the server answers. */
+async function updateFindings() {
+  const turns = recentTurns();
+  const last = turns.at(-1);
+  showFindings([]);
+  const findings = await loadFindings(
+    last &&
+      Promise.all([
+        linkMessages(locale()),
+        last.speaker === ME ? undefined : call("POST", "replies", { turns, me: ME }),
+        call("POST", "actions", { turns, me: ME, locale: locale(), now: localTime() }),
+        call("POST", "links/redact", { text: last.text, locale: locale() }),
+      ]),
+  );
+  if (findings) showFindings(findings, last.text);
 }
 
-function showFindings(found, { replies, declined, reason, timing }, emotion) {
-  const chips = replies.map((reply) => {
-    const text = reply.emoji ? `${reply.text} ${reply.emoji}` : reply.text;
-    const onclick = (event) => {
-      // The chip is about to go, and the keyboard's focus with it.
-      if (!event.detail) draft.focus();
-      post({ speaker: "me", text });
-    };
-    return element("button", { onclick }, text);
+function showFindings([found, suggested, next, redacted], text) {
+  showActions(next?.actions);
+  showReplies(suggested, (reply, event) => {
+    // The chip is about to go, and the keyboard's focus with it.
+    if (!event.detail) byId("draft").focus();
+    post(ME, reply);
   });
-  byId("replies").replaceChildren(...(declined ? [element("p", {}, `No suggestions: ${reason}.`)] : chips));
   scrollToEnd();
-  showTiming("links", found.timing);
-  showTiming("replies", timing);
-  inspectMessage({ replies, declined, links: found.links, emotion });
+  showTiming("links", found?.timing);
+  showTiming("replies", suggested?.timing);
+  inspectMessage({ ...found, ...suggested, redacted: redacted?.text === text ? null : redacted?.text });
 }
 
-function fitDraft() {
-  draft.style.height = "auto";
-  draft.style.height = `${draft.scrollHeight + 2}px`;
-  byId("send").disabled = !draft.value.trim();
+function post(writer, text) {
+  addMessage(writer, text);
+  updateFindings();
 }
 
-draft.oninput = (event) => {
-  fitDraft();
-  if (ONE_EMOJI.test(event.data ?? "")) record(event.data, { external: true });
-  else updatePanel();
-};
-// The panel suggests for the text before the caret, wherever that moves.
-draft.onkeyup = draft.onclick = () => draft.value.slice(0, draft.selectionStart) === panelText || updatePanel();
-draft.onkeydown = (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-  event.preventDefault();
-  byId("composer").requestSubmit();
-};
-
-byId("composer").onsubmit = (event) => {
-  event.preventDefault();
-  const text = draft.value.trim();
-  if (!text) return;
-  draft.value = "";
-  draft.focus();
-  fitDraft();
-  post({ speaker, text });
-  updatePanel();
-};
-
-byId("speaker").onclick = ({ target }) => {
-  speaker = speaker === "me" ? "Sam" : "me";
-  Object.assign(target, { textContent: speaker === "me" ? "Me" : "Sam", ariaPressed: speaker !== "me" });
-  draft.placeholder = speaker === "me" ? "Message" : "Message from Sam";
-  draft.focus();
-};
-
-byId("restart").onclick = () => {
-  loadFindings([]);
+/** Replies are for the chat on show, so a sample replaces it and never follows on from it. */
+function startChat({ turns, locale, draft = "" }) {
+  resetChat(turns.map(([writer]) => writer), locale);
   clearThread();
-  byId("replies").replaceChildren();
-  inspectMessage();
-};
+  for (const turn of turns) addMessage(...turn);
+  setDraft(draft);
+  search.value = "";
+  updateFindings();
+  updatePanel();
+}
 
-byId("forget").onclick = async () => {
-  await call("DELETE", `favorites?${new URLSearchParams({ user })}`);
-  await updateFavorites();
-};
+function sampleButton(sample, properties, ...children) {
+  const onclick = () => {
+    closeSide();
+    startChat(sample);
+  };
+  return element("button", { onclick, ...properties }, ...children);
+}
 
 byId("samples").append(
-  ...SAMPLES.map(({ icon, title, ...message }) => {
-    const onclick = () => {
-      closeSide();
-      // Samples do not follow from each other, so each starts a new chat.
-      clearThread();
-      post({ speaker: "Sam", ...message });
-    };
-    return element(
-      "button",
-      { className: "card", onclick },
-      element("span", { className: "emoji", ariaHidden: true }, icon),
-      element("b", {}, title),
-      element("span", { className: "muted" }, message.text),
-    );
-  }),
+  ...SAMPLES.map((sample) =>
+    sampleButton(
+      sample,
+      { className: "card" },
+      element("span", { className: "emoji", ariaHidden: true }, sample.icon),
+      element("b", {}, sample.title),
+      element("span", { className: "muted" }, sample.turns.map(([, text]) => text).join(" · ")),
+    ),
+  ),
 );
+byId("languages").append(...LANGUAGES.map((one) => sampleButton(one, { lang: one.locale }, languageName(one.locale))));
+byId("restart").onclick = () => startChat({ turns: [] });
+
+byId("forget").onclick = async () => {
+  await call("DELETE", "favorites", { user });
+  await Promise.all([updateFavorites(), updatePanel()]);
+};
+
+watchComposer({
+  onSend: (text) => post(speaker, text),
+  async onEdit(typedEmoji) {
+    search.value = "";
+    if (typedEmoji) await record(typedEmoji, { external: true });
+    await updatePanel();
+  },
+});
 
 onTap((emoji, position) => {
-  draft.setRangeText(emoji, draft.selectionStart, draft.selectionEnd, "end");
-  panelText = draft.value.slice(0, draft.selectionStart);
-  fitDraft();
-  record(emoji, { position });
+  // The panel keeps its order until the next edit, so that a second tap finds the same emoji.
+  loadPanel(null);
+  insert(emoji);
+  record(emoji, isShowingSearch ? {} : { position });
 });
+
+search.oninput = updatePanel;
+search.onkeydown = async (event) => {
+  if (event.isComposing || !search.value) return;
+  if (event.key === "Escape") {
+    search.value = "";
+    updatePanel();
+  } else if (event.key === "Enter" && (await updatePanel())) {
+    tapFirst();
+  }
+};
+
 onAlphaChange(updatePanel);
+onLocaleChange(() => Promise.all([updatePanel(), updateFindings()]));
+watchProblems({
+  onLost() {
+    clearTimeout(inspectorTimer);
+    showTiming("emoji");
+    inspectEmoji(null);
+  },
+  retry: updatePanel,
+  catchUp: () => Promise.all([updateFavorites(), updateFindings()]),
+});
 
 addEventListener("keydown", (event) => {
   if (event.key !== "Escape") return;
   clearSelection();
   closeSide();
 });
-addEventListener("unhandledrejection", (event) => {
-  Object.assign(byId("problem"), { textContent: event.reason.message, hidden: false });
-});
 
-OPENING.slice(0, -1).forEach(addMessage);
-post(OPENING.at(-1));
+startChat(OPENING);
 updateFavorites();
 // On a touch screen, focus would raise the keyboard over the chat.
-if (matchMedia("(pointer: fine)").matches) draft.focus();
+if (matchMedia("(pointer: fine)").matches) byId("draft").focus();

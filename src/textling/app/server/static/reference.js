@@ -1,7 +1,7 @@
 // Draws the OpenAPI document, with a form to try each operation.
 
 import { send } from "./api.js";
-import { byId, element } from "./dom.js";
+import { byId, element, latestOnly } from "./dom.js";
 
 const BOUNDS = { minimum: "at least", maximum: "at most", exclusiveMaximum: "below" };
 
@@ -17,6 +17,7 @@ function typeOf(reference) {
   if (schema.anyOf) return schema.anyOf.map(typeOf).join(" or ");
   if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(", ");
   if (schema.items) return `[${typeOf(schema.items)}]`;
+  if (reference.$ref) return "object";
   if (schema.properties) return `{${Object.keys(schema.properties).join(", ")}}`;
   const bounds = Object.entries(BOUNDS).filter(([key]) => key in schema);
   return [schema.type, ...bounds.map(([key, words]) => `${words} ${schema[key]}`)].join(", ");
@@ -24,18 +25,25 @@ function typeOf(reference) {
 
 function fieldTable(title, schema, isRequest) {
   if (!schema) return [];
+  return [element("h4", { className: "label" }, title), element("table", {}, ...fieldRows(schema, isRequest))];
+}
+
+/** A row for each field, and under it rows for the fields of any objects that it holds. */
+function fieldRows(schema, isRequest, parent = "") {
   const required = (name) => isRequest && schema.required?.includes(name);
   const fields = Object.entries(schema.properties).sort(([a], [b]) => required(b) - required(a));
-  const rows = fields.map(([name, field]) => {
+  return fields.flatMap(([name, field]) => {
     const facts = [
       typeOf(field),
       field.maxItems && `at most ${field.maxItems}`,
-      required(name) ? "required" : "default" in field && `default ${JSON.stringify(field.default)}`,
+      isRequest && (required(name) ? "required" : "default" in field && `default ${JSON.stringify(field.default)}`),
     ];
     const cell = element("td", {}, ...withCode(field.description), element("small", {}, facts.filter(Boolean).join(" · ")));
-    return element("tr", {}, element("th", { scope: "row" }, element("code", {}, name)), cell);
+    const row = element("tr", {}, element("th", { scope: "row" }, element("code", {}, parent + name)), cell);
+    // A batch's results are those of its single form, which is described already.
+    const inner = name !== "results" && [field, field.items, ...(field.anyOf ?? [])].find((one) => one?.$ref);
+    return [row, ...(inner ? fieldRows(resolve(inner), isRequest, "↳ ") : [])];
   });
-  return [element("h4", { className: "label" }, title), element("table", {}, ...rows)];
 }
 
 function trial(method, path, schema) {
@@ -48,20 +56,26 @@ function trial(method, path, schema) {
     : Object.entries(example).map(([name, value]) => element("label", {}, name, element("input", { name, value })));
   const status = element("output", { className: "muted" });
   const answer = element("pre", { hidden: true });
+  const load = latestOnly();
+  const clear = () => {
+    load(null);
+    status.value = "";
+    answer.hidden = true;
+  };
   const onsubmit = async (event) => {
     event.preventDefault();
-    try {
-      const query = new URLSearchParams(new FormData(event.target));
-      const response = await (hasBody ? send(method, `.${path}`, inputs[0].value) : send(method, `.${path}?${query}`));
-      const text = await response.text();
-      status.value = `${response.status} ${response.statusText}`;
-      Object.assign(answer, { textContent: text && JSON.stringify(JSON.parse(text), null, 2), hidden: !text });
-    } catch (error) {
-      status.value = error.message;
-    }
+    clear();
+    const query = new URLSearchParams(new FormData(event.target));
+    const sending = hasBody ? send(method, `.${path}`, inputs[0].value) : send(method, `.${path}?${query}`);
+    const result = await load(sending.catch((error) => ({ error })));
+    if (!result) return;
+    const { error, response, answer: body } = result;
+    status.value = error?.message ?? `${response.status} ${response.statusText}`;
+    if (body) Object.assign(answer, { textContent: body.error ?? JSON.stringify(body, null, 2), hidden: false });
+    answer.classList.toggle("refused", !response?.ok);
   };
   const actions = element("p", {}, element("button", { className: "primary" }, "Send"), status);
-  return element("form", { onsubmit }, element("h4", { className: "label" }, "Try it"), ...inputs, actions, answer);
+  return element("form", { onsubmit, oninput: clear }, element("h4", { className: "label" }, "Try it"), ...inputs, actions, answer);
 }
 
 function describe(method, path, operation) {
@@ -75,7 +89,7 @@ function describe(method, path, operation) {
   return element(
     "section",
     { className: "card", id: operation.operationId },
-    element("h3", {}, element("span", { className: "tag" }, method), path),
+    element("h3", {}, element("span", { className: "tag" }, method), element("a", { href: `#${operation.operationId}` }, path)),
     element("p", {}, ...withCode(operation.description)),
     element("div", {}, ...tables),
     trial(method, path, request),
@@ -91,3 +105,5 @@ for (const [path, operations] of Object.entries(paths)) {
     byId("operations").append(describe(method, path, operation));
   }
 }
+// The browser looked for the address's operation before any was drawn.
+if (location.hash) byId(location.hash.slice(1))?.scrollIntoView();

@@ -1,8 +1,12 @@
 // The messages: their links, and the selection that a tap on a word grows to its entity.
 
 import { call } from "./api.js";
+import { ME } from "./chat.js";
 import { byId, element, latestOnly, setTabStop } from "./dom.js";
+import { copying, inOwnOrder, localTime, opening, valueOf } from "./values.js";
 
+// As many as the library reads. It keeps replies off after a crisis only while that is among the turns sent.
+const RECENT_TURNS = 32;
 // Each type's name, and what opening it does.
 const ENTITIES = {
   address: ["Address", "Map"],
@@ -14,36 +18,60 @@ const ENTITIES = {
   flight: ["Flight", "Track"],
   tracking: ["Parcel", "Track"],
   otp: ["One-time code"],
+  money: ["Money"],
+  card: ["Card"],
+  isbn: ["ISBN"],
 };
 const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
 const thread = byId("thread");
-const select = latestOnly((request) => request && call("POST", "links/select", request));
+const select = latestOnly();
+const messages = [];
 
-/** The turns that replies are suggested for, oldest first. */
-export const turns = [];
+/** What replies and actions are suggested for, oldest first. */
+export const recentTurns = () => messages.slice(-RECENT_TURNS).map(({ speaker, text }) => ({ speaker, text }));
 
-/** Shows a message at once, and its links when they come. Returns the server's answer. */
-export async function addMessage({ speaker, text, locale = navigator.language }) {
-  const request = { text, locale, now: localTime(), utf16: true };
+/** Shows a message as plain text, until `linkMessages` is called. */
+export function addMessage(speaker, text) {
   const bubble = element("p", { className: "bubble", dir: "auto" }, text);
+  const message = { speaker, text, bubble, now: localTime() };
   bubble.setAttribute("aria-describedby", "message-keys");
-  bubble.onclick = (event) => onClick(event, bubble, request);
-  bubble.onkeydown = (event) => onKey(event, bubble, request);
-  turns.push({ speaker, text });
+  bubble.onclick = (event) => onClick(event, bubble, message.request);
+  bubble.onkeydown = (event) => onKey(event, bubble, message.request);
+  const mine = speaker === ME;
+  const name = !mine && speaker !== messages.at(-1)?.speaker && element("small", { ariaHidden: true }, speaker);
+  const properties = { className: `message ${mine ? "mine" : "theirs"}`, role: "group", ariaLabel: mine ? "You" : speaker };
+  messages.push(message);
   clearSelection();
-  const message = element("div", { className: `message ${speaker === "me" ? "mine" : "theirs"}` }, bubble);
-  thread.append(Object.assign(message, { role: "group", ariaLabel: speaker === "me" ? "You" : speaker }));
+  thread.append(element("div", properties, name, bubble));
   setTabStop(thread.querySelectorAll(".bubble"), bubble);
   scrollToEnd();
+}
 
-  const answer = await call("POST", "links", request);
-  bubble.replaceChildren(...linked(text, answer.links));
-  scrollToEnd();
+/** Finds the links of each message that lacks them in this locale. Returns the server's answer for the last. */
+export async function linkMessages(locale) {
+  for (const message of messages) {
+    if (!message.found || message.request.locale !== locale) message.found = linkMessage(message, locale);
+  }
+  return (await Promise.all(messages.map(({ found }) => found))).at(-1);
+}
+
+async function linkMessage(message, locale) {
+  const { text, now, bubble } = message;
+  const request = (message.request = { text, locale, now, utf16: true });
+  const answer = await call("POST", "links", request).catch((error) => {
+    message.found = null;
+    throw error;
+  });
+  if (message.request === request) {
+    if (bubble.nextElementSibling) clearSelection();
+    bubble.replaceChildren(...linked(text, answer.links));
+  }
   return answer;
 }
 
 export function clearThread() {
-  turns.length = 0;
+  clearSelection();
+  messages.length = 0;
   thread.replaceChildren();
 }
 
@@ -59,17 +87,13 @@ export function clearSelection() {
   for (const piece of thread.querySelectorAll(".selected")) piece.classList.remove("selected");
 }
 
-function localTime() {
-  const now = new Date();
-  return new Date(now - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
-}
-
 function* linked(text, links) {
   let position = 0;
   for (const link of links) {
     yield* pieces(text, position, link.start);
-    const properties = { tabIndex: -1, className: link.warning ? "warned" : "", ...opening(link) };
+    const properties = { tabIndex: -1, ...inOwnOrder(link.text), ...opening(link) };
     const anchor = element("a", properties, ...pieces(text, link.start, link.end));
+    anchor.classList.toggle("warned", Boolean(link.warning));
     anchor.dataset.type = link.type;
     yield anchor;
     position = link.end;
@@ -84,8 +108,6 @@ function* pieces(text, start, end) {
     yield element("span", { className: isWordLike ? "word" : "", ...offsets }, segment);
   }
 }
-
-const opening = (link) => (link?.uri ? { href: link.uri, target: "_blank", rel: "noopener noreferrer" } : {});
 
 function onClick(event, bubble, request) {
   // With a modifier key a link opens as any link does, and a drag keeps the browser's own selection.
@@ -118,7 +140,7 @@ function onKey(event, bubble, request) {
 }
 
 async function selectWord(word, bubble, request) {
-  const answer = await select({ ...request, start: word.start, end: word.end });
+  const answer = await select(call("POST", "links/select", { ...request, start: word.start, end: word.end }));
   if (!answer) return;
   clearSelection();
   for (const piece of bubble.querySelectorAll("span")) {
@@ -130,17 +152,13 @@ async function selectWord(word, bubble, request) {
 
 function entityCard(link, text) {
   const [name, action = "Open"] = link ? (ENTITIES[link.type] ?? [link.type]) : ["Text"];
-  const value = link?.value ?? text;
-  const copy = element("button", { className: "quiet", hidden: !navigator.clipboard }, "Copy");
-  copy.onclick = async () => {
-    await navigator.clipboard.writeText(value);
-    copy.textContent = "Copied";
-  };
+  const value = link ? valueOf(link) : text;
+  const copy = element("button", { className: "quiet", ...copying(value) }, "Copy");
   const description = element(
     "div",
     {},
     element("p", { className: "label" }, link?.detail ? `${name} · ${link.detail}` : name),
-    element("p", { className: "value", dir: "auto" }, value),
+    element("p", { className: "value" }, element("span", inOwnOrder(value), value)),
     link?.warning && element("p", { className: "warning" }, link.warning),
   );
   const open = link?.uri && element("a", { className: "primary", ...opening(link) }, action);
