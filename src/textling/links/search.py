@@ -51,6 +51,8 @@ FINDERS: Mapping[str, Finder] = {
 }
 # These outrank all other built-in types, so a search for them alone needs neither the networks nor the dates.
 _SELF_SUFFICIENT = frozenset({"url", "email", "iban", "tracking", "otp"})
+# A second reading rescues a few dates, and would double the time of a text that is little else.
+_MOST_DATES_READ_TWICE = 5_000
 
 
 def search(
@@ -137,7 +139,7 @@ def _settle(text: str, links: list[Link], context: Context, finders: Mapping[str
         return links
     registered = _registered(finders)
     kept = settle(text, links, registered)
-    if len(kept) == len(links) or _count_dates(kept) == _count_dates(links):
+    if len(kept) == len(links) or not _count_dates(kept) < _count_dates(links) <= _MOST_DATES_READ_TWICE:
         return kept
     # "Friday at 10 Downing Street" loses its time to the address, but is still a Friday.
     others = [link for link in kept if link.type != "datetime"]

@@ -50,9 +50,7 @@ def stands_clear(part: Part, tokens: list[Token], lower: str) -> bool:
     following = tokens[part.stop].tags
     if "hour" in last.tags and part.rule.slot in DAY_SLOTS and ("meridiem" in following or "oclock" in following):
         return False
-    # In "28 May - 3 June" the 3 begins a date of its own.
-    dashed_hour = part.rule.name == "bare hour" and part.first and "dash" in tokens[part.first - 1].tags
-    if (dashed_hour or part.rule.slot in ("until", "until_day")) and _month_is_at(part.stop, tokens):
+    if ("day" in last.tags or "ordinal" in last.tags) and _begins_a_date(part, tokens):
         return False
     if not (part.rule.doubtful or part.rule.slot == "until"):
         return True
@@ -64,8 +62,15 @@ def stands_clear(part: Part, tokens: list[Token], lower: str) -> bool:
     return not ("unit" in last.tags and "measure" in following and part.rule.slot == "clock")
 
 
-def _month_is_at(index: int, tokens: list[Token]) -> bool:
-    return any("month" in token.tags for token in tokens[index : index + 1 + ("of" in tokens[index].tags)])
+def _begins_a_date(part: Part, tokens: list[Token]) -> bool:
+    """Whether the part's last number belongs to a month after it, as the 3 does in "28 May - 3 June"."""
+    is_range = part.rule.slot in ("until", "until_day") or part.rule.name == "span of hours"
+    if not is_range and part.rule.name != "bare hour":
+        return False
+    after = [token.tags for token in tokens[part.stop : part.stop + 3]]
+    month, day, *_ = *after["of" in after[0] or "ordinal_dot" in after[0] :], {}, {}
+    # Not so in "at 3 may be" or "at 3 June 5th".
+    return "month" in month and (is_range or not ("?month" in month or "day" in day or "ordinal" in day))
 
 
 def starts_glued(lower: str, head: Token) -> bool:

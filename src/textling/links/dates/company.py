@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from textling.links.dates.grammar import RULES, Rule
 from textling.links.dates.lexicon import Token
-from textling.links.dates.matching import Match, RuleSet
+from textling.links.dates.matching import Match, RuleSet, match
 
 LEAD_TAGS = frozenset({"at", "on", "day_article", "moved"})
 """The tags that a rule's `needs` and `settled_by` may ask of the word before a part."""
@@ -18,12 +18,31 @@ def _rules_where(test: Callable[[Rule], object]) -> RuleSet:
 OPENING_RULES = _rules_where(lambda rule: not rule.follows)
 
 
-def usable_rules(tokens: list[Token], matches: list[Match]) -> RuleSet:
-    """The matched rules that could be part of an expression. It may name too many, but never too few."""
+# Phone numbers, prices and "one of the" come in a few shapes, again and again.
+_LONGEST_KEPT, _MOST_KEPT = 12, 5_000
+_kept: dict[tuple[str, ...], tuple[list[Match], RuleSet]] = {}
+
+
+def usable_matches(tokens: list[Token]) -> tuple[list[Match], RuleSet]:
+    """The longest match from each token, and which of their rules could be part of an expression."""
+    kinds = tuple([token.kind for token in tokens])
+    found = _kept.get(kinds)
+    if found is None:
+        matches = match(tokens)
+        found = matches, _usable_rules(tokens, matches)
+        if len(_kept) >= _MOST_KEPT:
+            _kept.clear()
+        if len(kinds) <= _LONGEST_KEPT:
+            _kept[kinds] = found
+    return found
+
+
+def _usable_rules(tokens: list[Token], matches: list[Match]) -> RuleSet:
+    """It may name too many, but never too few."""
     matched = led = after_this = 0
-    for token, match in zip(tokens, matches, strict=True):
-        matched |= match.rules
-        led |= match.rules & after_this
+    for token, longest in zip(tokens, matches, strict=True):
+        matched |= longest.rules
+        led |= longest.rules & after_this
         after_this = 0 if LEAD_TAGS.isdisjoint(token.tags) else _led_by(LEAD_TAGS.intersection(token.tags))
     return matched and _in_company(matched, led)
 

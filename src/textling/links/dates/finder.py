@@ -36,12 +36,12 @@ def find_dates(text: str, context: Context) -> list[Link]:
     links = _read(message, lexicon(main), context, scorer, from_digits=True)
     for language in others:
         # Words borrowed from a second language count only where nothing about them is in doubt, unless the
-        # message is written in both.
-        is_mixed = main not in read_table("languages")["words"] and _votes(message)[language] >= VOTES_TO_OVERRULE
+        # message is written in both, each in its own script.
+        is_mixed = NOT_LATIN.search(text) is not None and _votes(message)[language] >= VOTES_TO_OVERRULE
         judge = scorer if is_mixed else _never
         if borrowed := _read(message, lexicon(language), context, judge, from_digits=is_mixed):
             links = apart(sorted(links + borrowed, key=lambda link: link.start - link.end))
-    if any(map(is_bare_time, links)) and not _is_plainly_in(main, message):
+    if links and any(map(is_bare_time, links)) and not _is_plainly_in(main, message, context.language):
         return [link for link in links if not (is_bare_time(link) and has_unread_day(message, link, lexicon(main)))]
     return links
 
@@ -121,10 +121,14 @@ def _votes(message: Message) -> Counter[str]:
     return Counter(language for word in message.words if word in telltales for language in telltales[word])
 
 
-def _is_plainly_in(language: str, message: Message) -> bool:
-    """Whether the message has a telltale word of the language that is too long to be another's by chance."""
-    telltales = _telltales()
-    return any(len(word) > 2 and language in telltales.get(word, ()) for word in message.words)
+def _is_plainly_in(language: str, message: Message, preferred: str) -> bool:
+    """Whether a telltale word shows the language. Where the locale's has no table, "for" may as well be Danish."""
+    return _home(preferred)[0] == preferred and not _long_telltales(language).isdisjoint(message.words)
+
+
+@cache
+def _long_telltales(language: str) -> frozenset[str]:
+    return frozenset(word for word, languages in _telltales().items() if language in languages and len(word) > 2)
 
 
 def _read(message: Message, table: Lexicon, context: Context, judge: Judge, *, from_digits: bool) -> list[Link]:
@@ -144,14 +148,14 @@ def _read(message: Message, table: Lexicon, context: Context, judge: Judge, *, f
             first -= 1
         while stop < len(words) and (words[stop] in vocabulary or words[stop].isdecimal()):
             stop += 1
-        if stop - first == 1 and words[index] not in table.lone_words and len(words[index]) != len("yyyymmdd"):
+        if stop - first == 1 and not table.may_stand_alone(words[index]):
             continue
         if stop - first > LONGEST_STRETCH or effort > FREE_EFFORT + EFFORT_PER_CHARACTER * message.edges[2 * first]:
             continue
         tokens = table.tokens(message, first, stop)
-        reader = Reader(
-            message, table, with_moves_marked(tokens, message, table) if may_move else tokens, context, judge
-        )
+        if may_move:
+            tokens = with_moves_marked(tokens, message, table)
+        reader = Reader(message, table, tokens, context, judge)
         links += reader.links()
         effort += STRETCH_EFFORT + stop - first + READING_EFFORT * reader.readings
     return links

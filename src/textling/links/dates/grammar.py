@@ -75,10 +75,11 @@ _AMOUNTS = (
     "amount extra=and_half?",
     "amount and? count unit",
 )
-_RANGE_STARTS = ("hour meridiem?", "hour ~colon ~minute=mm meridiem?", "noon")
+_RANGE_STARTS = ("hour meridiem?", "hour ~colon ~minute=mm meridiem?", "hour hour_mark minute=mm?", "noon")
 _RANGE_ENDS = (
     "last_hour=hour last_period=meridiem|period",
     "last_hour=hour ~colon ~last_minute=mm last_period=meridiem|period?",
+    "last_hour=hour hour_mark last_minute=mm?",
     "last_noon=noon",
 )
 _TO_HOUR = "range|dash clock_word? last_hour=hour"
@@ -160,6 +161,7 @@ RULES = (
     ),
     _rule("spaced date", "date", "left=day right=day year|yy", "year month=month_number day", doubtful=True),
     _rule("slashed pair", "date", "left=day ~slash ~right=day", doubtful=True),
+    _rule("dotted pair", "date", "day ~ordinal_dot ~month=month_number", doubtful=True, needs="clock"),
     _rule("packed date", "date", "yyyymmdd=yyyymmdd", doubtful=True),
     _rule("holiday", "date", "holiday", settled_by="year which shift"),
     _rule("relative day", "days", "days"),
@@ -379,7 +381,7 @@ RULES = (
         f"dash last_day={_DAY} day_mark?",
         "range the? last_day=numeral_ordinal",
         f"range last_day={_ANY_DAY} day_mark",
-        "~dash ~last_left=day ~slash ~last_right=day",
+        "dash|range last_left=day ~slash ~last_right=day",
         f"~dash ~last_left=day ~slash|dot ~last_right=day ~slash|dot ~last_year={_YEAR}",
         follows="date",
     ),
@@ -396,6 +398,7 @@ RULES = (
         needs="date",
     ),
     _rule("packed clock", "clock", "hhmm", doubtful=True, needs="at meridiem period daypart weekday days until_marked"),
+    _rule("lone packed clock", "clock", "hhmm=quarter_hhmm", doubtful=True),
     _rule("short year", "year", "comma|of? year=yy", doubtful=True, follows="date"),
     _rule("year shift", "year", "year_shift=year_shift", "in? year_shift=which year_unit", needs="date"),
     _rule("year shift after", "year", "year_unit year_shift=which_after|nearest_after", needs="date"),
@@ -420,7 +423,7 @@ RULES = (
     _rule("which after", "which", "which=which_after", "nearest=nearest_after", follows="weekday date"),
     # Distances from now, or from another date
     _rule("in", "shift", *(f"within about? {amount} from_now?" for amount in _AMOUNTS), doubtful=True, sign=1),
-    _rule("hence", "shift", *(f"hence about? {amount}" for amount in _AMOUNTS), sign=1),
+    _rule("hence", "shift", "count unit=unit_hence", *(f"hence about? {amount}" for amount in _AMOUNTS), sign=1),
     _rule("from now", "shift", *(f"{amount} from_now" for amount in _AMOUNTS), sign=1),
     _rule("later", "shift", *(f"now_on? {amount} later" for amount in _AMOUNTS), doubtful=True, sign=1),
     _rule("ago", "shift", *(f"{amount} ago" for amount in _AMOUNTS), *(f"back about? {a}" for a in _AMOUNTS), sign=-1),

@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ ANCHOR_TAGS |= {"weekend", "offset", "day_end", "end_of_day", "amount", "half_to
 LONE_TAGS = frozenset({"weekday", "days", "holiday", "noon", "end_of_day", "half_to", "at_hour"})
 COMMON_TAGS = frozenset({"which", "the", "of", "at", "on", "in", "later"})
 TOUCHING = "~"
+QUARTERS = ("15", "30", "45")
 UNITS = {
     "second": ("seconds", 1),
     "minute": ("seconds", 60),
@@ -113,6 +114,8 @@ def _digit_tags(digits: str) -> Tags:
             tags["year"] = number
         if number < 2400 and number % 100 < 60:
             tags["hhmm"] = number
+            if 100 < number < 1300 and digits.endswith(QUARTERS):
+                tags["quarter_hhmm"] = number
             if len(digits) == 4:
                 tags["padded"] = True
         return tags
@@ -145,6 +148,18 @@ class _Node:
         self.longer: dict[str, _Node] = {}
 
 
+def _other_word(digits: str) -> _Node:
+    """The node of a number that is in no phrase, or without digits of any other word."""
+    if len(digits) == len("yyyymmdd"):
+        return _Node(_digit_tags(digits))
+    return _short_number(digits if len(digits) <= 4 else "")
+
+
+@lru_cache(maxsize=4096)
+def _short_number(digits: str) -> _Node:
+    return _Node(_digit_tags(digits) if digits else {})
+
+
 class Lexicon:
     """The phrases of one language, with those that all languages share."""
 
@@ -159,7 +174,7 @@ class Lexicon:
             {EVENING: cues["evening"], MORNING: cues["morning"], DAYTIME: cues.get("daytime", "")}
         )
         self.moving_cues = cue_table({1: cues.get("moving", ""), -1: cues.get("lasting", "")})
-        self.moving_words = frozenset(cues.get("moving", "").split())
+        self.moving_words = frozenset(cue.split()[-1] for cue, value in self.moving_cues.items() if value > 0)
         self.toward_words = frozenset(lower_case(cues["toward"]).split())
         self.small_words = frozenset(lower_case(cues["small"]).split())
         self.phrases: dict[tuple[str, ...], Tags] = {}
@@ -182,6 +197,10 @@ class Lexicon:
                 branches = branches[word].longer
             branches.setdefault(phrase[-1], _Node(tags))
 
+    def may_stand_alone(self, word: str) -> bool:
+        """Whether one word may be a whole expression: "tomorrow", "730" or "20250609"."""
+        return word in self.lone_words or len(word) == len("yyyymmdd") or (len(word) > 2 and word.endswith(QUARTERS))
+
     def tokens(self, message: Message, first: int, stop: int) -> list[Token]:
         """`message.words[first:stop]` as tokens, taking the longest phrase at each point."""
         words, edges, tree = message.words, message.edges, self._tree
@@ -189,7 +208,7 @@ class Lexicon:
         while first < stop:
             word, start = words[first], edges[2 * first]
             numeric = word.isdecimal()
-            node = longest = tree.get(word) or _Node(_digit_tags(word) if numeric else {})
+            node = longest = tree.get(word) or _other_word(word if numeric else "")
             if "yy" in node.tags and message.text.endswith(("'", "’"), 0, start):
                 longest = _Node(node.tags | {"clipped_year": node.tags["yy"]})
             after = ahead = first + 1
@@ -238,6 +257,8 @@ class Lexicon:
     def _valued_tags(tag: str, value: str) -> Tags:
         if tag == "unit":
             return {tag: UNITS[value], f"{value}_unit": True}
+        if tag == "unit_hence":
+            return {tag: UNITS[value]}
         if tag == "amount":
             count, unit = value.split()
             return {tag: (UNITS[unit][0], UNITS[unit][1] * float(count))}

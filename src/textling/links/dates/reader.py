@@ -11,10 +11,10 @@ from textling.links.dates.boundaries import (
     starts_glued,
     tidy_end,
 )
-from textling.links.dates.company import LEAD_TAGS, OPENING_RULES, usable_rules
+from textling.links.dates.company import LEAD_TAGS, OPENING_RULES, usable_matches
 from textling.links.dates.days import Setting
 from textling.links.dates.lexicon import Lexicon, Token
-from textling.links.dates.matching import Fields, Part, fields_of, match
+from textling.links.dates.matching import Fields, Part, fields_of
 from textling.links.dates.message import Message
 from textling.links.dates.ranges import joins_a_range
 from textling.links.dates.scorer import features
@@ -53,24 +53,23 @@ class Reader:
 
     def __init__(self, message: Message, lexicon: Lexicon, tokens: list[Token], context: Context, judge: Judge) -> None:
         self.message, self.lexicon, self.tokens, self.context, self.judge = message, lexicon, tokens, context, judge
-        self._matches = match(tokens)
-        self._usable = usable_rules(tokens, self._matches)
+        self._matches, self._usable = usable_matches(tokens)
         self._parts: dict[int, list[Part]] = {}
         self._last_reading = 0
         self._previous: _Expression | None = None
         self.readings = 0
         """How many readings it has tried in all, which is what takes the time."""
 
-    def links(self) -> Iterator[Link]:
+    def links(self) -> list[Link]:
         """The stretch's links, in order."""
-        for found in self._expressions():
+        links = []
+        for found in self._expressions() if self._usable & OPENING_RULES else ():
             if self._previous and (joined := self._as_range(self._previous, found)):
                 found = joined
             elif self._previous:
-                yield self._link(self._previous)
+                links.append(self._link(self._previous))
             self._previous = found
-        if self._previous:
-            yield self._link(self._previous)
+        return [*links, self._link(self._previous)] if self._previous else links
 
     def _as_range(self, near: _Expression, far: _Expression) -> _Expression | None:
         if near.value.until or not joins_a_range(self.tokens, near.first, near.stop, far.first):
@@ -86,7 +85,7 @@ class Reader:
 
     def _expressions(self) -> Iterator[_Expression]:
         opening, stop = self._usable & OPENING_RULES, 0
-        for index in possible_starts(self.tokens, self.message.lower) if opening else ():
+        for index in possible_starts(self.tokens, self.message.lower):
             if index < stop or not self._matches[index].rules & opening:
                 continue
             if len(self._parts) > KEPT_PARTS:

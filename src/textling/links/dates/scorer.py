@@ -72,6 +72,8 @@ def features(
         f"{name} value {_kind_of_value(part, fields)}",
         f"{name} tense {message.nearest_cue(lexicon.direction_cues, first, stop)}",
     ]
+    if "digital" in fields and slot == "clock":
+        described.append(f"{name} minutes {fields['minute']}")
     for other in chain:
         if other is not part:
             company = f"with {other.rule.slot} {'before' if other.first < part.first else 'after'}"

@@ -103,7 +103,7 @@ def fit(cases: list[Case], settings: DateScoring) -> dict[str, float]:
 
     vectorizer = DictVectorizer()
     rows = vectorizer.fit_transform([Counter(case.features) for case in cases])
-    model = LogisticRegression(C=settings.inverse_penalty, fit_intercept=False, max_iter=1000)
+    model = LogisticRegression(C=settings.inverse_penalty, fit_intercept=False, max_iter=3000, tol=1e-7)
     model.fit(rows, [case.is_date for case in cases], sample_weight=[case.weight for case in cases])
     pairs = zip(vectorizer.feature_names_, model.coef_[0], strict=True)
     return {name: round(float(weight), 2) for name, weight in pairs if abs(weight) >= settings.smallest_weight}
