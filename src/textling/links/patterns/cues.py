@@ -8,6 +8,7 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -51,35 +52,35 @@ def _plain_forms() -> dict[int, str]:
 
 
 class Cues:
-    """A compiled word list. Its methods take folded text."""
+    """A word list. Its methods take folded text."""
 
     def __init__(self, *listings: str) -> None:
-        # Branching on the first letter is several times faster than one flat alternation.
-        tails = defaultdict(list)
-        for entry in sorted({entry for listing in listings for entry in entries(listing)}, key=len, reverse=True):
-            word = entry.strip("*")
-            tail = re.escape(word[1:]).replace(r"\ ", "[ -]?")
-            if letter := _letter_class(word[-1]):
-                tail += f"{letter}{{0,20}}+" if entry.endswith("*") else f"(?!{letter})"
-            letter = None if entry.startswith("*") else _letter_class(word[0])
-            tails[re.escape(word[0]) + (f"(?<!{letter}.)" if letter else "")].append(tail)
-        self._pattern = re.compile("|".join(f"{head}(?:{'|'.join(rest)})" for head, rest in tails.items()))
+        self._listings = listings
+        self._patterns: dict[bool, re.Pattern[str]] = {}
+
+    def _pattern(self, folded: str) -> re.Pattern[str]:
+        """Compiled when first needed. Text in ASCII gets a pattern without the other scripts, which is quicker."""
+        only_ascii = folded.isascii()
+        if only_ascii not in self._patterns:
+            listed = {entry for listing in self._listings for entry in entries(listing)}
+            self._patterns[only_ascii] = _compile(filter(str.isascii, listed) if only_ascii else listed)
+        return self._patterns[only_ascii]
 
     def spans(self, folded: str) -> list[Span]:
         """Where the words stand, in order."""
-        return [match.span() for match in self._pattern.finditer(folded)]
+        return [match.span() for match in self._pattern(folded).finditer(folded)]
 
     def blank(self, folded: str) -> str:
         """The text with an underscore for each character of the words."""
-        return self._pattern.sub(lambda word: "_" * len(word[0]), folded)
+        return self._pattern(folded).sub(lambda word: "_" * len(word[0]), folded)
 
     def within(self, folded: str, start: int, end: int) -> bool:
         """Whether one of the words stands between the offsets."""
-        return self._pattern.search(folded, max(start, 0), end) is not None
+        return self._pattern(folded).search(folded, max(start, 0), end) is not None
 
     def starts_at(self, folded: str, offset: int) -> bool:
         """Whether one of the words comes next, after at most a space or a hyphen."""
-        return self._pattern.match(folded, offset + folded.startswith((" ", "-"), offset)) is not None
+        return self._pattern(folded).match(folded, offset + folded.startswith((" ", "-"), offset)) is not None
 
     def ends_at(self, folded: str, offset: int) -> bool:
         """Whether one of the words comes just before, with only spaces and label punctuation between."""
@@ -87,7 +88,20 @@ class Cues:
         end = start + len(folded[start:offset].rstrip(" \t\r\n:#=-–—([【「『\"'“«*"))
         if _ABBREVIATION.search(folded, max(end - 5, 0), end):
             end -= 1
-        return any(match.end() == end for match in self._pattern.finditer(folded, start, end))
+        return any(match.end() == end for match in self._pattern(folded).finditer(folded, start, end))
+
+
+def _compile(listed: Iterable[str]) -> re.Pattern[str]:
+    # Branching on the first letter is several times faster than one flat alternation.
+    tails = defaultdict(list)
+    for entry in sorted(listed, key=lambda entry: (-len(entry), entry)):
+        word = entry.strip("*")
+        tail = re.escape(word[1:]).replace(r"\ ", "[ -]?")
+        if letter := _letter_class(word[-1]):
+            tail += f"{letter}{{0,20}}+" if entry.endswith("*") else f"(?!{letter})"
+        letter = None if entry.startswith("*") else _letter_class(word[0])
+        tails[re.escape(word[0]) + (f"(?<!{letter}.)" if letter else "")].append(tail)
+    return re.compile("|".join(f"{head}(?:{'|'.join(rest)})" for head, rest in tails.items()) or "(?!)")
 
 
 def filler_pattern(*listings: str) -> re.Pattern[str]:
