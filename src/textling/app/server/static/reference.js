@@ -52,7 +52,7 @@ function trial(method, path, schema) {
   const hasBody = method === "POST";
   const json = JSON.stringify(example, null, 2);
   const inputs = hasBody
-    ? [element("textarea", { value: json, rows: json.split("\n").length, spellcheck: false, ariaLabel: "Request body" })]
+    ? [element("textarea", { value: json, rows: json.split("\n").length + 2, spellcheck: false, ariaLabel: "Request body" })]
     : Object.entries(example).map(([name, value]) => element("label", {}, name, element("input", { name, value })));
   const status = element("output", { className: "muted" });
   const answer = element("pre", { hidden: true });
