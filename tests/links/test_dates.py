@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from textling import Linkifier
 from textling.links.dates import find_dates
-from textling.links.dates.scorer import DATE_WEIGHTS
+from textling.links.dates.scorer import DATE_WEIGHTS, packed
 from textling.links.link import Context
 from textling.links.providers import event_bounds
 from textling.runtime.folder import BUNDLED, MANIFEST, file_digest
@@ -284,7 +284,7 @@ def test_a_model_folder_brings_its_own_scorer_or_uses_the_bundled_one(tmp_path, 
     manifest = json.loads((folder / MANIFEST).read_bytes())
     manifest["files"].pop(DATE_WEIGHTS, None)
     if weights:
-        (folder / DATE_WEIGHTS).write_text(json.dumps(weights))
+        (folder / DATE_WEIGHTS).write_bytes(packed(weights))
         manifest["files"][DATE_WEIGHTS] = file_digest(folder / DATE_WEIGHTS)
     (folder / MANIFEST).write_text(json.dumps(manifest))
     linkifier = pickle.loads(pickle.dumps(Linkifier(folder, locale="en-GB")))

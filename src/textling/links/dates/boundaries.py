@@ -4,9 +4,9 @@ import itertools
 import re
 from collections.abc import Iterable
 
-from textling.links.dates.lexicon import HANGUL, Token
+from textling.links.dates.lexicon import Token
 from textling.links.dates.matching import Part
-from textling.links.dates.message import LETTER, UNSPACED
+from textling.links.dates.message import LETTER, UNSPACED, is_hangul
 
 # Digits that run on are a price, a version, an address or a reference number.
 NUMBER_BEFORE = re.compile(r"(?<=\d[.:/])|(?<=[$€£¥₹+*=])|(?<=[$€£¥₹] )|(?<=\d,)\d{2,3}(?![\d:/])")
@@ -67,8 +67,8 @@ def _begins_a_date(part: Part, tokens: list[Token]) -> bool:
     is_range = part.rule.slot in ("until", "until_day") or part.rule.name == "span of hours"
     if not is_range and part.rule.name != "bare hour":
         return False
-    after = [token.tags for token in tokens[part.stop : part.stop + 3]]
-    month, day, *_ = *after["of" in after[0] or "ordinal_dot" in after[0] :], {}, {}
+    after = [token.tags for token in tokens[part.stop : part.stop + 3]] + [{}, {}]
+    month, day = after[1:3] if "of" in after[0] or "ordinal_dot" in after[0] else after[:2]
     # Not so in "at 3 may be" or "at 3 June 5th".
     return "month" in month and (is_range or not ("?month" in month or "day" in day or "ordinal" in day))
 
@@ -79,7 +79,7 @@ def starts_glued(lower: str, head: Token) -> bool:
     if lower[start] < UNSPACED:
         return GLUED_BEFORE.match(lower, start) is not None
     # Korean numerals are common syllables: 한 is "one", but not in 중요한 시기.
-    return "count" in head.tags and start > 0 and HANGUL.fullmatch(lower, start - 1, start + 1) is not None
+    return "count" in head.tags and start > 0 and is_hangul(lower[start - 1 : start + 1])
 
 
 def ends_glued(lower: str, end: int) -> bool:

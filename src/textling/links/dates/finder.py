@@ -16,7 +16,6 @@ from textling.links.overlaps import apart
 FALLBACK_LANGUAGE = "en"
 VOTES_TO_OVERRULE = 2
 DIGIT = re.compile(r"\d")
-NOT_LATIN = re.compile("[\u0400-\u097f\u3040-\ud7a3]")
 LONGEST_STRETCH = 2_000
 """More date words and numbers in a row than this are data, not a message, and are not read."""
 # Reading a date costs as much as passing over a hundred characters of prose. So that no text is much slower than
@@ -37,7 +36,7 @@ def find_dates(text: str, context: Context) -> list[Link]:
     for language in others:
         # Words borrowed from a second language count only where nothing about them is in doubt, unless the
         # message is written in both, each in its own script.
-        is_mixed = NOT_LATIN.search(text) is not None and _votes(message)[language] >= VOTES_TO_OVERRULE
+        is_mixed = _has_other_script(text) and _votes(message)[language] >= VOTES_TO_OVERRULE
         judge = scorer if is_mixed else _never
         if borrowed := _read(message, lexicon(language), context, judge, from_digits=is_mixed):
             links = apart(sorted(links + borrowed, key=lambda link: link.start - link.end))
@@ -108,12 +107,17 @@ def _languages(message: Message, preferred: str) -> list[str]:
         rival = max(votes, key=votes.__getitem__)
         if votes[rival] - votes[home] >= (1 if rival == FALLBACK_LANGUAGE else VOTES_TO_OVERRULE):
             chosen = [rival, *(language for language in chosen if language != rival)]
-    if not message.text.isascii() and NOT_LATIN.search(message.text):
+    if _has_other_script(message.text):
         written = next((languages for letters, languages in _scripts() if letters.search(message.lower)), None)
         if written:
             main = next((language for language in (preferred, *chosen) if language in written), written[0])
             chosen = [main, *(language for language in chosen if language != main)]
     return chosen
+
+
+def _has_other_script(text: str) -> bool:
+    # Compiled when first needed: so wide a class takes milliseconds.
+    return not text.isascii() and re.search("[\u0400-\u097f\u3040-\ud7a3]", text) is not None
 
 
 def _votes(message: Message) -> Counter[str]:

@@ -8,13 +8,12 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from textling.links.dates.message import UNSPACED, WORD, Message, cue_table, lower_case
+from textling.links.dates.message import UNSPACED, WORD, Message, cue_table, is_hangul, lower_case
 
 TABLES = Path(__file__).parent / "tables"
 CHOICE = re.compile(r"\(([^()]*/[^()]*)\)")
 ACCENT = re.compile("[\u0300-\u036f\u093c]")
 WITHOUT_STROKES = str.maketrans("ıłđ", "ild")
-HANGUL = re.compile("[가-힣]+")
 MORNING, EVENING, DAYTIME = -1, 1, 2
 # Every expression holds digits or one of these, so text without them needs no closer look.
 ANCHOR_TAGS = frozenset({"hour", "spoken_day", "ordinal", "month", "weekday", "days", "holiday", "noon", "unit"})
@@ -84,7 +83,7 @@ def _spellings(phrase: str) -> set[str]:
     forms = {phrase}
     if len(phrase) > 1:
         forms |= {phrase.replace("-", " "), phrase.removesuffix(".")}
-    if not (phrase.isascii() or HANGUL.match(phrase)):
+    if not (phrase.isascii() or is_hangul(phrase[0])):
         decomposed = {unicodedata.normalize("NFD", form) for form in forms}
         # Kana keep their voicing marks, which come out as words of their own.
         forms |= {ACCENT.sub("", form).translate(WITHOUT_STROKES) for form in decomposed}
@@ -242,7 +241,7 @@ class Lexicon:
             doubt = {f"?{tag}": True for tag in tags} if phrase.startswith("?") else {}
             phrase = phrase.removeprefix("?")
             # Korean is read by the syllable, but has spaces: 내일 is tomorrow, and 내 일 is my work.
-            closed_up = {"closed_up": True} if len(phrase) > 1 and HANGUL.fullmatch(phrase) else {}
+            closed_up = {"closed_up": True} if len(phrase) > 1 and is_hangul(phrase) else {}
             for form in _spellings(phrase):
                 self.phrases.setdefault(tuple(WORD.findall(form)), {}).update(tags, **doubt, **closed_up)
 

@@ -32,6 +32,11 @@ def lower_case(text: str) -> str:
     return (text if text.isascii() else _ALIKE_LETTER.sub(lambda letter: _ALIKE[letter[0]], text)).lower()
 
 
+def is_hangul(text: str) -> bool:
+    """Whether a text is all Korean syllables."""
+    return min(text) >= "가" and max(text) <= "힣"
+
+
 def may_hold(text: str, words: frozenset[bytes]) -> bool:
     """False only if the text has neither a digit nor one of the words. It takes a fraction of a `Message`'s time."""
     if not text.isascii() and _NOT_PLAIN.search(text):

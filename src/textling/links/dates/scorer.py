@@ -1,5 +1,6 @@
 """Logistic regression that decides doubtful parts, such as "may", "sat", "1/2" and "at 5", from their context."""
 
+import gzip
 import json
 import math
 from functools import cache, lru_cache
@@ -9,7 +10,7 @@ from textling.links.dates.lexicon import Lexicon, Token
 from textling.links.dates.matching import Fields, Part, Reading
 from textling.links.dates.message import SENTENCE_ENDS, Message
 
-DATE_WEIGHTS = "dates.json"
+DATE_WEIGHTS = "dates.json.gz"
 NEARBY_WORDS = 5
 NOT_LATIN = "\u0370"
 # Tags that mean the same in every language, so that what is learned in one carries to the others.
@@ -20,13 +21,19 @@ NEIGHBOUR_TAGS = (
 
 
 class Scorer:
-    """The weights of a links model's `DATE_WEIGHTS`. Calling it gives the probability that a part is a date or time."""
+    """Reads a links model's `DATE_WEIGHTS`. Calling it gives the probability that a part is a date or time."""
 
-    def __init__(self, weights: dict[str, float]) -> None:
+    def __init__(self, path: Path) -> None:
+        weights: dict[str, float] = json.loads(gzip.decompress(path.read_bytes()))
         self._weight = weights.get
 
     def __call__(self, described: list[str], start: int, end: int) -> float:
         return 1 / (1 + math.exp(-sum(filter(None, map(self._weight, described)))))
+
+
+def packed(weights: dict[str, float]) -> bytes:
+    """The contents of `DATE_WEIGHTS`, the same for the same weights."""
+    return gzip.compress(json.dumps(weights, ensure_ascii=False, separators=(",", ":")).encode(), mtime=0)
 
 
 @cache
@@ -34,10 +41,7 @@ def bundled_scorer() -> Scorer:
     """The bundled model's scorer, which also serves the models that have none."""
     from textling.runtime.folder import ModelFolder
 
-    folder = ModelFolder(None, "links")
-    if DATE_WEIGHTS not in folder:
-        return Scorer(json.loads(Path(__file__).with_name("scorer.json").read_bytes()))
-    return Scorer(folder.json(DATE_WEIGHTS))
+    return Scorer(ModelFolder(None, "links").file(DATE_WEIGHTS))
 
 
 def features(

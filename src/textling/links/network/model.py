@@ -171,4 +171,4 @@ class SpanModel:
 def _date_scorer(folder: ModelFolder) -> "Scorer | None":
     from textling.links.dates.scorer import DATE_WEIGHTS, Scorer
 
-    return Scorer(folder.json(DATE_WEIGHTS)) if DATE_WEIGHTS in folder else None
+    return Scorer(folder.file(DATE_WEIGHTS)) if DATE_WEIGHTS in folder else None

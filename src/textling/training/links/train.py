@@ -9,7 +9,7 @@ import torch
 from textling.errors import TextlingError
 from textling.evaluation.links_data import read_messages
 from textling.evaluation.report import Table
-from textling.links.dates.scorer import DATE_WEIGHTS
+from textling.links.dates.scorer import DATE_WEIGHTS, packed
 from textling.links.network.model import SPAN_GRAPH, TOKEN_GRAPH, SpanModel
 from textling.runtime.folder import ModelFolder
 from textling.training.card import Card
@@ -115,11 +115,11 @@ def train_links_model(
         network, types, needs_digit = _restore(folder, own)
         start: object = folder.files
         # Without weights of its own, a model uses the bundled ones, which improve with each release.
-        dates = folder.json(DATE_WEIGHTS) if base and DATE_WEIGHTS in folder else None
+        dates = folder.file(DATE_WEIGHTS).read_bytes() if base and DATE_WEIGHTS in folder else None
     else:
         network = LinkNetwork(recipe.section("network", Architecture), len(BUNDLED_TYPES))
         types, needs_digit, start = list(BUNDLED_TYPES), True, None
-        dates = date_weights(recipe, cache)
+        dates = packed(date_weights(recipe, cache))
     synthesizer = Synthesizer(phrases, pieces, own.fillers(), synthesis.vary_context)
     task = LinkTask(
         network,
@@ -143,7 +143,7 @@ def train_links_model(
         writer.add_graph(TOKEN_GRAPH, network.tokens, for_tokens, ["vectors", "states", "edges"], decisions.precision)
         writer.add_graph(SPAN_GRAPH, network.spans, for_spans, ["scores", "labels"], decisions.precision)
         if dates is not None:
-            writer.add_json(DATE_WEIGHTS, dates)
+            (writer.path / DATE_WEIGHTS).write_bytes(dates)
         writer.seal(settings | {"threshold": decisions.threshold, "edge_threshold": decisions.edge_threshold})
         held_out = held_out_messages(synthesizer, pieces)
         tables, scores = score_model(writer.path, own.held_out_messages(phrases, pieces), held_out, evaluation)
