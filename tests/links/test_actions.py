@@ -7,9 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from textling import Link, Linkifier, TextlingError
-from textling.links.actions import Turn, choose_actions
-from textling.links.providers import Providers
+from textling import Linkifier, TextlingError
 
 NOW = datetime(2025, 6, 9, 10)
 LINKIFIER = Linkifier(locale="en-US")
@@ -62,15 +60,15 @@ def test_a_template_may_ask_for_title_and_place():
 
 
 def test_a_moved_event_keeps_its_length():
-    first = Link(6, 18, "friday 3-5pm", "datetime", 1.0, "2025-06-13T15:00:00", until="2025-06-13T17:00:00")
-    second = Link(10, 18, "saturday", "datetime", 1.0, "2025-06-14")
-    turns = [
-        Turn("party friday 3-5pm", [first], 2, False),
-        Turn("can we do saturday?", [second], 1, False),
-        Turn("ok, and an hour later", [], 0, False),
-    ]
-    (event,) = choose_actions(turns, Providers({}, ()), NOW, 3, True)
+    (event,) = LINKIFIER.actions(["party friday 3-5pm", "can we do saturday, and an hour later?"], now=NOW)
     assert (event.value, event.until) == ("2025-06-14T16:00:00", "2025-06-14T18:00:00")
+
+
+@pytest.mark.parametrize(
+    "aside", ["I'll be 10 minutes later", "last time we left an hour earlier", "reply N to cancel"]
+)
+def test_an_aside_leaves_an_event_alone(aside):
+    assert LINKIFIER.actions(["dinner friday 7pm", aside], now=NOW)[0].value == "2025-06-13T19:00:00"
 
 
 def test_a_time_is_local_on_its_own_day():

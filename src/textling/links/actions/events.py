@@ -62,13 +62,15 @@ def find_events(turns: Iterable[Turn], now: datetime) -> list[Event]:
 
 def _read_turn(turn: Turn, event: Event | None, now: datetime, counting: bool) -> Event | None:
     """Change the current event by a turn, or begin another. After "how many?" a number is no hour."""
+    times = [when for when in read_times(turn, now) if not (when.bare and counting)]
+    refused = {when for when in times if is_refused(turn, when.span)}
+    offered = [when for when in times if when not in refused and _is_ahead(turn, when, now)]
     if event and (shift := read_shift(turn)):
+        if shift < timedelta(days=1):  # "Saturday, and an hour later"
+            event.day = next((when.day for when in offered if when.day), event.day)
         _move(event, shift)
         event.age = turn.age
         return event
-    times = [when for when in read_times(turn, now) if not (when.bare and counting)]
-    refused = [when for when in times if is_refused(turn, when.span)]
-    offered = [when for when in times if when not in refused and _is_ahead(turn, when, now)]
     title, hour = _activity(turn, times, offered)
     is_another = event and event.title and title and title.casefold() != event.title.casefold()
     if event is None or (is_another and any(when.day for when in offered) and not turn.says("instead")):
@@ -107,14 +109,10 @@ def _is_meant(turn: Turn, when: When, event: Event, *, names_it: bool) -> bool:
     if gives_the_time or names_it or event.off or not (event.title or event.day or event.clock):
         return True
     clause = turn.clause(when.span)
-    is_short = len(turn.folded[clause[0] : clause[1]].replace("\ufffc", " ").split()) <= _SHORT_TURN
-    is_aside = turn.says("aside", clause)
-    return (
-        (is_short and not is_aside)
-        or _is_question(turn, clause)
-        or turn.says("proposal", clause)
-        or turn.says("meeting", clause)
-    )
+    words = turn.folded[clause[0] : min(clause[1], clause[0] + 200)]
+    is_short = len(words.replace("\ufffc", " ").split()) <= _SHORT_TURN
+    is_put_forward = _is_question(turn, clause) or turn.says("proposal", clause) or turn.says("meeting", clause)
+    return is_put_forward or (is_short and not turn.says("aside", clause))
 
 
 def _is_question(turn: Turn, clause: Span) -> bool:
@@ -132,12 +130,13 @@ def _says_no(turn: Turn) -> bool:
 
 def _activity(turn: Turn, times: list[When], offered: list[When]) -> tuple[str | None, float | None]:
     """What a turn plans to do, as a title, and the hour at which that is usually done."""
+    is_dated = not all(when.bare for when in offered)
     for span in turn.spans(_activities()):
         clause = turn.clause(span)
         is_proposed = turn.says("proposal", clause)
         is_asked = (is_proposed or _is_question(turn, clause)) and (offered or not times)
         is_past = turn.says("past", clause) and not is_proposed
-        if (is_asked or not all(when.bare for when in offered)) and not is_past and not is_refused(turn, span):
+        if (is_asked or is_dated) and not is_past and not is_refused(turn, span):
             word = turn.folded[span[0] : span[1]]
             hours = (hour for hour in table()["activities"] if hour != "any" and _of_hour(hour).spans(word))
             written = turn.text[span[0] : span[1]]

@@ -44,11 +44,14 @@ class When(NamedTuple):
 def read_times(turn: Turn, now: datetime) -> list[When]:
     """A turn's dates and times in order, with the numbers that could be an hour."""
     linked = [when for link in turn.links if link.type == "datetime" and (when := _of_link(link, now))]
-    return sorted([*linked, *_bare_hours(turn)], key=lambda when: when.span)
+    parts = [part for when in linked for part in _parted(turn, when)]
+    return sorted([*parts, *_bare_hours(turn)], key=lambda when: when.span)
 
 
 def read_shift(turn: Turn) -> timedelta | None:
     """How far "an hour later" or "move it up 30 minutes" moves a plan."""
+    if not turn.says("proposal") and (turn.says("past") or turn.says("aside")):
+        return None
     if _NEXT_WEEK.search(turn.with_links) and not any(
         link.type == "datetime" and "week" not in link.text for link in turn.links
     ):
@@ -95,6 +98,15 @@ def _of_link(link: Link, now: datetime) -> When | None:
     is_plain = cues("half_of_day").within(written, 0, len(written)) or _TWENTY_FOUR_HOUR.search(written)
     day = None if link.value[2] == ":" else start.date()
     return When(span, day, start.time() if is_local else start.timetz(), length, not is_plain and not link.until)
+
+
+def _parted(turn: Turn, when: When) -> list[When]:
+    """In "Thursday not Wednesday, 5pm" the comma parts the time from the day that is turned down."""
+    start, end = when.span
+    comma = turn.with_links.rfind(", ", start, end)
+    if comma < 0 or not (when.day and when.clock and cues("not").ends_at(turn.folded, start)):
+        return [when]
+    return [When((start, comma), when.day, None), when._replace(span=(comma + 2, end), day=None)]
 
 
 def _bare_hours(turn: Turn) -> Iterator[When]:
