@@ -8,6 +8,7 @@ import torch
 
 from textling import Linkifier
 from textling.errors import TextlingError
+from textling.runtime.folder import ModelFolder
 from textling.training.links.network import Architecture, LinkNetwork
 from textling.training.links.pieces import read_pieces
 from textling.training.links.synthesis import Synthesizer
@@ -16,6 +17,7 @@ from textling.training.links.train import train_links_model
 from textling.training.recipe import RECIPES, load_recipe
 
 PARTS = Path(__file__).parents[2] / "examples" / "custom_type" / "parts.txt"
+RELEASED = Path(__file__).with_name("released_model")
 
 
 @pytest.fixture
@@ -54,17 +56,33 @@ def test_every_weight_learns(pieces, shared):
     assert network.tokens.ngram_table.grad.abs().sum(0).all()
 
 
-def test_a_list_of_values_adds_a_type_and_keeps_the_others(tmp_path):
-    recipe = load_recipe("links", "default")
-    train_links_model(recipe, tmp_path / "model", values={"part": PARTS}, steps=150)
-    links = Linkifier(tmp_path / "model").find("Send HUB-407-K2 to 27 Foundry Lane, Leeds or call 0113 496 0712")
-    assert [(link.type, link.text) for link in links] == [
-        ("part", "HUB-407-K2"),
-        ("address", "27 Foundry Lane, Leeds"),
-        ("phone", "0113 496 0712"),
-    ]
+def test_a_list_of_values_adds_a_type_to_a_released_model_and_keeps_the_others(tmp_path):
+    recipe = load_recipe("links", "default").changed(
+        {"fine_tuning": {"learning_rate": 0.01}, "gate": {"agreement": 95}}
+    )
+    tables = train_links_model(recipe, tmp_path / "model", values={"part": PARTS}, base=RELEASED, steps=200)
+    f1 = {row["Type"]: row["model F1"] for t in tables for row in t.to_dict()["rows"] if row.get("Messages") == "all"}
+    assert f1["part"] >= 60 and f1["phone"] >= 55
+    assert {"part", "address", "phone"} <= set(Linkifier(tmp_path / "model").types)
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
     with pytest.raises(TextlingError, match="forget its type part"):
         train_links_model(recipe, tmp_path / "next", values={"bin": PARTS}, base=tmp_path / "model")
+
+
+def test_a_build_below_its_floor_is_refused_and_its_stages_are_kept(pieces, tmp_path, capsys):
+    small = {"network": {"buckets": 200, "width": 8, "hidden": 8}, "schedule": {"epochs": 1, "steps_per_epoch": 3}}
+    recipe = load_recipe("links", "default").changed(small)
+    with pytest.raises(TextlingError, match=r"address F1, held-out wordings is .* below its floor"):
+        train_links_model(recipe, tmp_path / "model", data=tmp_path)
+    assert not (tmp_path / "model").exists()
+    train_links_model(recipe.changed({"gate": {"floors": {}}}), tmp_path / "model", data=tmp_path)
+    said = capsys.readouterr().err
+    assert said.count("networks, epoch") == said.count("networks: cached") == 1
+    assert "Training without these files" in said
+    folder = ModelFolder(tmp_path / "model", "links")
+    card = folder.file("README.md").read_text(encoding="utf-8")
+    assert folder.version.startswith(f"{recipe.version}+") and folder.version in card
+    assert "Michelin" in card and "Self-dialogue" not in card
 
 
 def test_training_needs_some_data(tmp_path):

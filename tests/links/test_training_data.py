@@ -149,3 +149,15 @@ def test_the_model_beats_the_baseline_on_a_reference_number(tmp_path):
     scores, _ = evaluate_links([write_rows(tmp_path / "m.jsonl", *rows)])
     (row,) = scores.to_dict()["rows"]
     assert (row["model P"], row["baseline P"]) == (100, 50)
+
+
+def test_phones_in_a_row_are_spans_of_their_own_and_sms_speak_spares_entities():
+    synthesizer, rng = Synthesizer(RECIPES / "links" / "phrases", Pieces()), Random(0)
+    say = synthesizer.grammars["en"].say
+    rows = [synthesizer.unmark(say("phones", rng), "en") for _ in range(100)]
+    assert all(len(row.spans) > 1 and {span.type for span in row.spans} == {"phone"} for row in rows)
+    assert any(row.text[row.spans[0].end : row.spans[1].start] == " " for row in rows)
+    address = synthesizer.mark("address", "1 See You Road")
+    texted = {synthesizer._texted(f"see you at {address} tonight", rng) for _ in range(100)}
+    assert all(address in text for text in texted)
+    assert f"c u @ {address} 2nite" in texted

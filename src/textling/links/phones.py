@@ -25,6 +25,8 @@ _NOT_DIALLED = re.compile(r"[^\d+＋]+")
 _GROUP = re.compile(r"[(（]?[+＋]?\d+")
 # A few digits, then letters that stand for keys. An extension's word has a space before it and a number after it.
 _SPELT = re.compile(r"(?:\W*\d){1,7}(?:-[A-Za-z]{2}.*|\W*[A-Za-z].*[A-Za-z])")
+# Half of a card's or an account's number has the shape of a local one.
+_GROUPS_OF_FOUR = re.compile(r"(?<!\d)\d{4}([ -])\d{4}\1\d{4}\1\d{4}(?!\d)")
 _NORTH_AMERICAN = re.compile(r"1\W\d{3}\b")
 
 _EXTENSION = re.compile(
@@ -98,6 +100,8 @@ def _numbers(text: str, start: int, end: int, region: str | None) -> list[tuple[
         row = _row_of_numbers(text, groups, start, end, region)
         if len(row) > bool(whole):
             return row
+    if not whole and _GROUPS_OF_FOUR.search(text, start - len(before[0]), after.end()):
+        return []
     if not whole and (len(digits) > _MOST_DIGITS or _splits_country_code(written, region)):
         return []
     return [(start, end, whole or digits)]
