@@ -156,7 +156,8 @@ def _texts(files: Files) -> list[str]:
 
 def _members(files: Files, names: list[str]) -> list[str]:
     """Some files of the one archive, read in one pass."""
-    with tarfile.open(*files.values()) as archive:
+    (path,) = files.values()
+    with tarfile.open(path) as archive:
         found = {
             member.name: file.read().decode()
             for member in archive
