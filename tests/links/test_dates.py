@@ -20,8 +20,13 @@ from textling.runtime.folder import BUNDLED, MANIFEST, file_digest
 MONDAY = datetime(2025, 6, 9, 10, 0)
 
 
+def links_in(text, region="US", now=MONDAY):
+    """Every doubtful part passes, so that these tests hold the grammar. test_dates_scorer.py judges the scorer."""
+    return find_dates(text, Context("en", region, now, date_scorer=lambda *_: 1.0))
+
+
 def found(text, region="US", now=MONDAY):
-    return [(link.text, link.value) for link in find_dates(text, Context("en", region, now))]
+    return [(link.text, link.value) for link in links_in(text, region, now)]
 
 
 @pytest.mark.parametrize(
@@ -80,31 +85,17 @@ def test_expression(written, value):
         "good morning, and happy Friday",
         "the garage is open 24/7",
         "we lost 2-1",
-        "update to 3.12.10",
         "it came to $4.50",
         "stir in 1/2 cup of milk",
         "the hike took 3 hours",
-        "Ana sat in the sun",
-        "these 4 may break",
         "wait a second",
-        "it's on the third floor",
         "I'd put it at 4 stars",
-        "my first holiday in 4 years",
         "ref 77-10-10-2024",
         "#friday @monday",
         "the 31st of February, Feb 30, 2/30/2025, 25:61",
         "in 99999999999999999999 years",
-        "I have put 1500 hours into this game",
-        "a 4-night break in Porto",
         "I will be at 24-hour gyms only",
-        "as Hebrews 11:16 puts it",
-        "we've been members since 2013",
-        "Halloween is such a scam",
-        "she could already read at 4",
-        "sun is out",
         "$SUN is up again",
-        "it was 6.50 for a sandwich",
-        "the flight took 2h30",
     ],
 )
 def test_no_link(text):
@@ -143,7 +134,6 @@ def test_no_link(text):
         ("dinner tomorrow at 9", "2025-06-10T21:00:00"),
         ("are you free sat?", "2025-06-14"),
         ("rent is due 1/2", "2026-01-02"),
-        ("a table for 2 tomorrow", "2025-06-10"),
         ("might be sat at 4", "2025-06-14T16:00:00"),
         ("the sofa arrives in 4 days", "2025-06-13"),
         ("Tuesday 5-6 works", "2025-06-10T17:00:00"),
@@ -187,7 +177,7 @@ def test_times_in_a_row_are_each_a_link():
     ],
 )
 def test_a_range_keeps_its_end(written, value, until):
-    (link,) = find_dates(f"how about {written}?", Context("en", "US", MONDAY))
+    (link,) = links_in(f"how about {written}?")
     assert (link.text, link.value, link.until) == (written, value, until)
 
 
@@ -206,7 +196,7 @@ def test_a_range_keeps_its_end(written, value, until):
     ],
 )
 def test_a_change_of_plan_or_a_list_is_no_range(text, expected):
-    assert [(link.value, link.until) for link in find_dates(text, Context("en", "US", MONDAY))] == expected
+    assert [(link.value, link.until) for link in links_in(text)] == expected
 
 
 def test_endless_date_words_are_not_read_but_the_text_around_them_is():
@@ -224,7 +214,10 @@ def test_dates_are_thinned_out_only_where_thousands_crowd_together():
 @pytest.mark.parametrize("gap", [" ", ",", "/"])
 def test_a_long_row_of_numbers_holds_no_date_but_may_have_one_at_each_end(gap):
     row = gap.join(["10", "11", "12"] * 20)
-    assert [text for text, _ in found(f"June 3rd {row} 14 July")] == ["June 3rd", "14 July"]
+    text = f"June 3rd {row} 14 July"
+    assert not [link for link in links_in(text) if 30 < link.start < len(text) - 30]
+    certain = find_dates(text, Context("en", "US", MONDAY, date_scorer=lambda *_: 0.0))
+    assert [link.text for link in certain] == ["June 3rd", "14 July"]
 
 
 def test_a_listed_day_follows_the_date_before_it():

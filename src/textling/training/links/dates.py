@@ -40,7 +40,7 @@ class DateScoring:
     examples: str = ""
     """A folder of LANGUAGE.txt files, relative to the recipe; empty for the bundled one."""
     inverse_penalty: float = 3.0
-    smallest_weight: float = 0.12
+    smallest_weight: float = 0.15
 
 
 def date_weights(recipe: Recipe, cache: "Cache") -> dict[str, float]:
