@@ -10,6 +10,7 @@ Contenders take turns over the same inputs, and each keeps its best mean of thre
 import argparse
 import json
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -81,12 +82,13 @@ def library(inputs: dict[str, list[str]], work: Path) -> Iterator[list[Cell]]:
     def row(what: str, size: str, beside: str, ours: float, theirs: float) -> list[Cell]:
         return [what, size, round(ours), beside, round(theirs), f"{theirs / ours:.2f}"]
 
-    mobileberts = [speed_peers.mobilebert(work, precision) for precision in speed_peers.MOBILEBERT_PRECISIONS]
-    fasttext, bert = speed_peers.fasttext(work), speed_peers.bert(work)
+    mobilebert, fasttext, bert = speed_peers.mobilebert(work), speed_peers.fasttext(work), speed_peers.bert(work)
     for size in ("short", "long"):
-        ours, fast, *slow = microseconds([emoji.suggest, fasttext, *mobileberts], inputs[size])
-        yield row("Emoji, top 24", size, "MobileBERT, 2 layers, int8", ours, min(slow))
+        ours, fast, slow = microseconds([emoji.suggest, fasttext, mobilebert], inputs[size])
+        yield row("Emoji, top 24", size, "MobileBERT, 2 layers, int8", ours, slow)
         yield row("Emoji, top 24", size, "fastText, quantised", ours, fast)
+    times = microseconds([emoji.suggest_batch, speed_peers.fasttext_batch(work)], [inputs["short"]])
+    yield row("Emoji, batch", "short", "fastText, batch", *(total / len(inputs["short"]) for total in times))
     peers = partial(find_with_peers, language="en", region="US", now=NOW)
     for size in inputs:
         yield row("Links, all types", size, "Four libraries", *microseconds([find, peers], inputs[size]))
@@ -107,6 +109,20 @@ def library(inputs: dict[str, list[str]], work: Path) -> Iterator[list[Cell]]:
     ):
         times = microseconds([batch, lambda many, single=single: [single(text) for text in many]], [some])
         yield row(f"{name}, batch", "short", "Single calls", *(total / len(some) for total in times))
+
+
+def keystrokes(texts: Sequence[str]) -> list[Cell]:
+    """Each prefix of each text, once, after a new suggester's first call; in processor time."""
+    suggest, times = EmojiSuggester().suggest, []
+    suggest("hi")
+    for text in texts:
+        for end in range(1, len(text) + 1):
+            start = time.thread_time()
+            suggest(text[:end])
+            times.append((time.thread_time() - start) * 1e6)
+    middle = statistics.median(times)
+    within = 100 * sum(taken <= 10 * middle for taken in times) / len(times)
+    return [len(times), round(middle), round(max(times)), f"{within:.3f}"]
 
 
 def command_line(inputs: dict[str, list[str]]) -> Iterator[list[Cell]]:
@@ -164,6 +180,11 @@ def main() -> None:
     show_tables(
         [
             Table("The library", columns, list(library(inputs, arguments.work))),
+            Table(
+                "Emoji keystrokes",
+                ["Calls", "Median µs", "Most µs", "Within ten medians, %"],
+                [keystrokes(inputs["short"])],
+            ),
             Table("The command line", ["Command", "ms", "Times the first"], list(command_line(inputs))),
             Table("HTTP", ["Path", "Short, µs", "Long, µs"], list(http(inputs))),
             Table("Size", ["What", "MB"], list(sizes())),

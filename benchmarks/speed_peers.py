@@ -20,7 +20,6 @@ from textling.runtime.session import Session
 Call = Callable[[str], object]
 
 CLASSES = 1090
-MOBILEBERT_PRECISIONS = ("int8", "int8-arithmetic")
 MOBILEBERT_WORDS, MOBILEBERT_LENGTH = 4000, 50
 BERT_LENGTH = 100
 
@@ -30,11 +29,10 @@ def prepare(data: Path, work: Path) -> None:
     subprocess.run([sys.executable, __file__, str(data), str(work)], check=True)
 
 
-def mobilebert(work: Path, precision: str) -> Call:
+def mobilebert(work: Path) -> Call:
     """The paper's 2-layer network behind textling's own tokenizer, to the top 24."""
-    session = Session(work / f"mobilebert-{precision}.onnx")
-    words = ModelFolder(None, "emoji").json("vocabulary.json")
-    vocabulary = Vocabulary(words, MOBILEBERT_LENGTH)
+    session = Session(work / "mobilebert.onnx")
+    vocabulary = Vocabulary.of(ModelFolder(None, "emoji")).changed(length=MOBILEBERT_LENGTH, pairs=None)
 
     def suggest(text: str) -> object:
         ids = np.array([vocabulary.encode(split_words(text))[0]]) % MOBILEBERT_WORDS
@@ -53,6 +51,14 @@ def fasttext(work: Path) -> Call:
     return lambda text: predict(" ".join(split_words(text)) + "\n", 24, 0.0, "strict")
 
 
+def fasttext_batch(work: Path) -> Callable[[list[str]], object]:
+    """The same, through its native call for many lines."""
+    from fasttext import load_model
+
+    predict = load_model(str(work / "emoji.ftz")).f.multilinePredict
+    return lambda texts: predict([" ".join(split_words(text)) + "\n" for text in texts], 24, 0.0, "strict")
+
+
 def bert(work: Path) -> Call:
     """One pass of BERT-base in int8, without any search for replies."""
     from tokenizers import Tokenizer
@@ -62,7 +68,7 @@ def bert(work: Path) -> Call:
     return lambda text: session.run({"ids": np.array([tokenizer.encode(text).ids])})
 
 
-def _build_mobilebert(path: Path, precision: str) -> None:
+def _build_mobilebert(path: Path) -> None:
     from textling.training.emoji.networks import build_classifier
     from textling.training.emoji.settings import NetworkSettings
     from textling.training.graph import export_graph
@@ -70,7 +76,7 @@ def _build_mobilebert(path: Path, precision: str) -> None:
 
     settings = load_recipe("emoji", "paper").section("network", NetworkSettings, layers=2)
     network = build_classifier(settings, MOBILEBERT_WORDS, MOBILEBERT_LENGTH, CLASSES)
-    export_graph(network, [{"ids": np.arange(FIRST_WORD, FIRST_WORD + 24).reshape(2, 12)}], ["out"], path, precision)
+    export_graph(network, [{"ids": np.arange(FIRST_WORD, FIRST_WORD + 24).reshape(2, 12)}], ["out"], path, "int8")
 
 
 def _build_fasttext(path: Path, data: Path) -> None:
@@ -108,7 +114,7 @@ def _build_bert(path: Path) -> None:
 
 def _build_missing(data: Path, work: Path) -> None:
     builders: dict[str, Callable[[Path], None]] = {
-        **{f"mobilebert-{p}.onnx": lambda path, p=p: _build_mobilebert(path, p) for p in MOBILEBERT_PRECISIONS},
+        "mobilebert.onnx": _build_mobilebert,
         "emoji.ftz": lambda path: _build_fasttext(path, data),
         "bert.onnx": _build_bert,
     }

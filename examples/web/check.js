@@ -12,7 +12,7 @@ export async function check(suggester, folder) {
   const differences = [];
   for (const [place, { text, options, suggestions }] of outputs.entries()) {
     const found = suggester.features(text);
-    const wrong = ["words", "mended", "ids"].filter((key) => JSON.stringify(found[key]) !== JSON.stringify(features[place][key]));
+    const wrong = ["words", "mended", "ids", "unread"].filter((key) => JSON.stringify(found[key]) !== JSON.stringify(features[place][key]));
     if (!sameSuggestions(await suggester.suggest(text, options), suggestions)) wrong.push("suggestions");
     if (wrong.length) differences.push(`${JSON.stringify(text.slice(0, 60))} differs in ${wrong.join(", ")}`);
   }

@@ -24,10 +24,10 @@ export class EmojiSuggester {
     return new EmojiSuggester(await ort.InferenceSession.create(`${folder}/${graph}`), ...files);
   }
 
-  constructor(session, specification, words, labels, guards) {
+  constructor(session, specification, vocabulary, labels, guards) {
     this.session = session;
     this.splitWords = wordSplitter(specification);
-    this.vocabulary = new Vocabulary(words, specification);
+    this.vocabulary = new Vocabulary(vocabulary, specification);
     this.labels = labels.emoji;
     this.prior = labels.prior;
     this.guards = guards;
@@ -35,7 +35,7 @@ export class EmojiSuggester {
     this.named = new Map(this.labels.map(([, name], index) => [name, index]));
   }
 
-  /** What the model and the guards read: `{words, mended, ids}`. */
+  /** What the model and the guards read: `{words, mended, ids, unread}`. */
   features(text) {
     const words = this.splitWords(text);
     return { words, ...this.vocabulary.encode(words, /\p{L}$/u.test(text.slice(-2))) };
@@ -57,15 +57,24 @@ export class EmojiSuggester {
       .slice(0, k);
   }
 
+  async #run(ids) {
+    const outputs = await this.session.run({ ids: new ort.Tensor("int64", BigInt64Array.from(ids, BigInt), [1, ids.length]) });
+    const grave = outputs.grave ? 1 / (1 + Math.exp(-outputs.grave.data[0])) : 0;
+    return { chances: outputs[this.session.outputNames[0]].data, grave };
+  }
+
   async #scores(text) {
-    const { words, mended, ids } = this.features(text);
+    const features = this.features(text);
+    const { words, ids } = features;
     if (!words.length) return this.prior;
-    const input = new ort.Tensor("int64", BigInt64Array.from(ids, BigInt), [1, ids.length]);
-    const chances = (await this.session.run({ ids: input }))[this.session.outputNames[0]].data;
+    const { chances, grave } = await this.#run(ids);
+    const ending = this.vocabulary.ending(ids);
+    const atEnd = ending && (await this.#run(ending)).chances;
+    const mixed = ending ? chances.map((chance, index) => 0.65 * chance + 0.35 * atEnd[index]) : chances;
 
     const chanceOf = (emoji) => chances[this.classOf.get(emoji)] ?? 0;
-    const blocked = new Set(applyingGuards(this.guards, [...words, ...mended], chanceOf).flatMap((rule) => rule.blocked));
-    const scores = this.labels.map(([emoji], index) => (blocked.has(emoji) ? NEVER : chances[index]));
+    const blocked = new Set(applyingGuards(this.guards, features, grave, chanceOf).flatMap((rule) => rule.blocked));
+    const scores = this.labels.map(([emoji], index) => (blocked.has(emoji) ? NEVER : mixed[index]));
 
     const named = words.length <= LONGEST_NAME ? this.named.get(nameKey(words)) : undefined;
     if (named === undefined) return scores;

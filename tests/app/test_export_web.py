@@ -31,6 +31,7 @@ def site(chromium, tmp_path_factory):
     if subprocess.run([npm, "install", *options, "--fetch-timeout=30000"], cwd=folder, capture_output=True).returncode:
         pytest.skip("npm cannot fetch onnxruntime-web.")
     export_models([ModelFolder(None, "emoji")], folder / "model")
+    shutil.copytree(Path(__file__).parents[1] / "emoji/reference", folder / "model/emoji/reference", dirs_exist_ok=True)
     yield folder
     shutil.rmtree(folder / "node_modules")
 
@@ -89,7 +90,7 @@ def test_typing_updates_the_panel_and_a_tap_inserts(visit):
 
 def test_the_port_mends_random_typos_as_python_does(visit):
     model, chance = ModelFolder(None, "emoji"), random.Random(0)
-    vocabulary = Vocabulary(model.json("vocabulary.json"), model.settings["length"])
+    vocabulary = Vocabulary.of(model)
     texts = []
     for word, other in zip(chance.sample(vocabulary.words, 400), chance.sample(vocabulary.words, 400), strict=True):
         cut = chance.randrange(len(word) + 1)

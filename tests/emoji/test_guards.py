@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from textling import EmojiSuggester, TextlingError
+from textling import EmojiSuggester, Favorites, TextlingError
 from textling.app.export.writer import export_models
 from textling.emoji.guards import Guards, normalised
 from textling.emoji.words import split_words
@@ -14,7 +14,7 @@ from textling.runtime.folder import ModelFolder
 RULES = [
     {"name": "words", "blocked": ["🐒"], "phrases": ["Don't Go", "黑人"], "idioms": ["don't go yet"]},
     {"name": "stems", "blocked": ["🐒"], "phrases": [], "stems": ["Judí", "흑인", "gente negr"]},
-    {"name": "grave", "blocked": ["😂"], "phrases": [], "grave_above": 0.5},
+    {"name": "grave", "blocked": ["😂"], "phrases": [], "grave_above": 0.3, "excusing_emoji": "😂", "excuse": 2},
     {"name": "unread", "blocked": ["😂"], "phrases": [], "unread": True},
 ]
 
@@ -28,25 +28,34 @@ def with_guards(tmp_path, rules):
 @pytest.mark.parametrize(
     ("text", "grave", "unread", "expected"),
     [
-        ("please DON’T go", -1, False, ["words"]),
-        ("don't go yet, don't gossip", -1, False, []),
-        ("那些黑人啊", -1, False, ["words"]),
-        ("los judíos", -1, False, ["stems"]),
-        ("흑인들은", -1, False, ["stems"]),
-        ("la gente negra", -1, False, ["stems"]),
-        ("judo, prejudío", -1, False, []),
-        ("judías, dont go", 1, True, ["words", "stems", "grave", "unread"]),
+        ("please DON’T go", 0.4, False, ["words"]),
+        ("don't go yet, don't gossip", 0.4, False, []),
+        ("那些黑人啊", 0.4, False, ["words"]),
+        ("los judíos", 0.4, False, ["stems"]),
+        ("흑인들은", 0.4, False, ["stems"]),
+        ("la gente negra", 0.4, False, ["stems"]),
+        ("judo, prejudío", 0.4, False, []),
+        ("judías, dont go", 0.6, True, ["words", "stems", "grave", "unread"]),
     ],
 )
 def test_what_sets_a_rule_off(text, grave, unread, expected):
-    guards = Guards(list(map(normalised, RULES)), {"🐒": 0, "😂": 1})
-    assert [guard.name for guard in guards.applying(split_words(text), np.zeros(2), grave, unread)] == expected
+    guards = Guards(list(map(normalised, RULES)), {"🐒": 0, "😂": 1}, len)
+    assert [guard.name for guard in guards.applying(split_words(text), np.array([0.9, 0.1]), grave, unread)] == expected
 
 
 @pytest.mark.parametrize("rules", [{}, "", None, 0, [{}], [[]], [{"name": "a", "phrases": "tea", "blocked": ["☕"]}]])
 def test_what_is_not_a_list_of_rules_is_refused(tmp_path, rules):
     with pytest.raises(TextlingError, match=r"guards\.json must be a list of rules"):
         EmojiSuggester(with_guards(tmp_path, rules))
+
+
+def test_the_rule_for_unread_text_spares_favourites(tmp_path):
+    suggester = EmojiSuggester(with_guards(tmp_path, [{"name": "a", "phrases": [], "unread": True, "blocked": "☕⚽"}]))
+    favorites = Favorites()
+    favorites.record("⚽")
+    assert set(dict(suggester.suggest("γεια σου"))) == {"🍕"}
+    assert set(dict(suggester.suggest("γεια σου", favorites=favorites))) == {"🍕", "⚽"}
+    assert len(suggester.suggest("хочу кофе")) == 3
 
 
 def test_edited_rules_are_exported_as_they_are_read(tmp_path):

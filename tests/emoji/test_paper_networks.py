@@ -58,7 +58,7 @@ def assert_learned(folder):
 def test_mobilebert_computes_what_the_reference_implementation_does(layers):
     transformers = pytest.importorskip("transformers")
     torch.manual_seed(0)
-    ours = MobileBertEncoder(NetworkSettings(**TINY | {"layers": layers}), words=40, length=9).eval()
+    ours = MobileBertEncoder(NetworkSettings(**TINY | {"layers": layers}), length=9).eval()
     for name, parameter in ours.named_parameters():
         if "norm" in name:
             parameter.data += 0.3 * torch.randn_like(parameter)
@@ -66,9 +66,12 @@ def test_mobilebert_computes_what_the_reference_implementation_does(layers):
     config = transformers.MobileBertConfig(vocab_size=40, num_hidden_layers=layers, max_position_embeddings=10, **sizes)
     reference = transformers.MobileBertModel(config, add_pooling_layer=False).eval()
 
-    weights = {"embeddings.token_type_embeddings.weight": torch.zeros(2, 32)}
+    words = torch.randn(40, 16)
+    weights = {
+        "embeddings.token_type_embeddings.weight": torch.zeros(2, 32),
+        "embeddings.word_embeddings.weight": words,
+    }
     stems = {
-        "embedding.": "embeddings.word_embeddings.",
         "trigram.": "embeddings.embedding_transformation.",
         "position": "embeddings.position_embeddings.weight",
         "norm.": "embeddings.norm.",
@@ -82,7 +85,7 @@ def test_mobilebert_computes_what_the_reference_implementation_does(layers):
 
     for length in (1, 2, 10):
         ids = torch.randint(1, 40, (3, length))
-        torch.testing.assert_close(ours(ids), reference(ids.flip(1)).last_hidden_state[:, 0])
+        torch.testing.assert_close(ours(words[ids]), reference(ids.flip(1)).last_hidden_state[:, 0])
 
 
 def test_the_paper_recipe_has_the_papers_settings_and_size():
@@ -96,10 +99,10 @@ def test_the_paper_recipe_has_the_papers_settings_and_size():
 
 
 def test_keyword_regression_is_blind_to_order_and_has_one_weight_a_word_and_emoji():
-    network = build_classifier(NetworkSettings(kind="keywords"), words=20, length=8, classes=5)
+    network = build_classifier(NetworkSettings(kind="keywords"), tokens=20, length=8, classes=5)
     assert sum(parameter.numel() for parameter in network.parameters()) == 20 * 5 + 5
-    torch.nn.init.normal_(network.encoder.weights.weight)
-    one, reordered, other = network(torch.tensor([[3, 7, 9, 0], [9, 3, 7, 0], [9, 3, 8, 0]]))
+    torch.nn.init.normal_(network.embedding.weight)
+    one, reordered, other = network(torch.tensor([[3, 7, 9, 0], [9, 3, 7, 0], [9, 3, 8, 0]]))[0]
     assert torch.allclose(one, reordered) and not torch.allclose(one, other)
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from textling.emoji.vocabulary import START, Vocabulary
+from textling.emoji.vocabulary import FIRST_WORD, START, Vocabulary
 from textling.emoji.words import WORD_PATTERN, split_words
 from textling.evaluation.emoji_examples import emoji_runs
 from textling.text.emoji_forms import EMOJI, all_emoji, plain_form, qualified_form
@@ -51,6 +51,17 @@ def test_mending(typed, meant):
 @given(st.text("ab é1:)(dp.!<3\n😀你"))
 def test_the_words_are_the_matches_of_the_pattern_that_ports_use(text):
     assert split_words(text) == re.findall(WORD_PATTERN, text)
+
+
+def test_starts_endings_and_pairs():
+    words = ["pizza", "not", "funer-", "fu-", "웃기-", "-네요"]
+    pizza, not_, *_ = range(FIRST_WORD, first_pair := FIRST_WORD + len(words))
+    vocabulary = Vocabulary(words, length=4, mendable=1, pairs=[not_, pizza, pizza, START])
+    assert vocabulary.encode(["not", "pizza"]) == ([pizza, not_, START, first_pair + 1, first_pair, START], [], False)
+    assert vocabulary.encode(["funerales", "웃기네요"])[1:] == (["funer-", "웃기-", "-네요"], False)
+    assert vocabulary.encode(["fuji", "pizza", "γεια", "42"])[1:] == (["fu-", "pizza", "γεια", "42"], True)
+    assert vocabulary.encode(["piz"], unfinished=True)[1] == ["pizza"]
+    assert vocabulary.encode(["no"], unfinished=True)[1] == ["no"]
 
 
 def test_only_an_unfinished_last_word_is_completed():

@@ -1,7 +1,8 @@
 """Runs an emoji model's network: in NumPy if it is the pooled one, else in ONNX Runtime."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -24,8 +25,8 @@ class GraphNetwork:
         self._session = folder.session(GRAPH)
 
     def one(self, ids: list[int]) -> tuple[Scores, float]:
-        """The probability of each emoji, and the log-odds that the text is grave."""
-        return self._session.run({"ids": np.array([ids], np.int64)})[0][0], -np.inf
+        """The probability of each emoji, and that of the text being grave."""
+        return self._session.run({"ids": np.array([ids], np.int64)})[0][0], 0.0
 
     def many(self, texts: Sequence[list[int]]) -> tuple[Scores, list[float]]:
         """What `one` gives, with a row for each text."""
@@ -33,7 +34,7 @@ class GraphNetwork:
         scores = np.empty((len(texts), parts[0][1].shape[1]), np.float32)
         for rows, part in parts:
             scores[rows] = part
-        return scores, [-np.inf] * len(texts)
+        return scores, [0.0] * len(texts)
 
 
 class PooledNetwork:
@@ -47,7 +48,7 @@ class PooledNetwork:
 
         def tensor(name: str) -> Any:
             if name not in places:
-                return tensor(f"{name}.int8") * tensor(f"{name}.half")
+                return np.multiply(levels := tensor(f"{name}.int8"), tensor(f"{name}.half"), out=levels)
             offset, kind, shape = places[name]
             return np.frombuffer(content, kind, int(np.prod(shape)), offset).reshape(shape).astype(np.float32)
 
@@ -59,16 +60,16 @@ class PooledNetwork:
         self._change, self._change_bias = layer("encoder.change")
         self._output, self._output_bias = layer("output")
         self._zeros, self._ones = np.zeros_like(self._hidden_bias), np.ones_like(self._output_bias)
-        self._shares = {2 * count: np.tile(word_shares(count), 2) for count in range(1, folder.settings["length"] + 2)}
+        self._shares = {2 * count: np.tile(_word_shares(count), 2) for count in range(1, folder.settings["length"] + 2)}
 
     def one(self, ids: list[int]) -> tuple[Scores, float]:
-        """The probability of each emoji, and the log-odds that the text is grave."""
+        """The probability of each emoji, and that of the text being grave."""
         vectors = self._table.take(ids, 0)
-        logits, grave = self._head(self._shares[len(ids)].dot(vectors), np.maximum.reduce(vectors))
+        logits, grave = self._head(self._shares[len(ids)].dot(vectors), np.maximum.reduce(vectors), np.ndarray.dot)
         logits -= logits[logits.argmax()]
         np.exp(logits, logits)
         logits /= logits.dot(self._ones)
-        return logits, float(grave)
+        return logits, _probability(float(grave))
 
     def many(self, texts: Sequence[list[int]]) -> tuple[Scores, list[float]]:
         """What `one` gives, with a row for each text."""
@@ -78,24 +79,33 @@ class PooledNetwork:
             vectors = self._table.take(ids, 0)
             total[rows, 0] = self._shares[ids.shape[1]] @ vectors
             largest[rows, 0] = np.maximum.reduce(vectors, 1)
-        logits, grave = self._head(total, largest)
+        logits, grave = self._head(total, largest, np.matmul)
         logits -= logits.max(axis=2, keepdims=True)
         np.exp(logits, logits)
         logits /= (logits @ self._ones)[:, None]
-        return logits[:, 0], grave[:, 0].tolist()
+        return logits[:, 0], list(map(_probability, grave[:, 0].tolist()))
 
-    def _head(self, total: Scores, largest: Scores) -> tuple[Scores, Any]:
-        hidden = np.concatenate((total, largest), -1) @ self._hidden
+    def _head(self, total: Scores, largest: Scores, times: Callable[..., Any]) -> tuple[Scores, Any]:
+        hidden = times(np.concatenate((total, largest), -1), self._hidden)
         hidden += self._hidden_bias
-        change = np.maximum(hidden, self._zeros, out=hidden) @ self._change
+        change = times(np.maximum(hidden, self._zeros, out=hidden), self._change)
         change += self._change_bias
         total += change[..., :-1]
-        logits = total @ self._output
+        logits = times(total, self._output)
         logits += self._output_bias
         return logits, change[..., -1]
 
 
-def word_shares(count: int) -> Scores:
+def open_network(folder: ModelFolder) -> GraphNetwork | PooledNetwork:
+    """A model's network, ready to run."""
+    return PooledNetwork(folder) if TENSORS in folder else GraphNetwork(folder)
+
+
+def _probability(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2
+
+
+def _word_shares(count: int) -> Scores:
     """How much each of a text's tokens counts, the last first: 1 / (8 + distance from the end), at unit length."""
     shares = 1 / np.arange(8, 8 + count, dtype=np.float32)
     return shares / np.sqrt(shares.dot(shares))  # type: ignore[no-any-return]

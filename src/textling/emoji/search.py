@@ -23,7 +23,8 @@ _IN_ENGLISH, _UNACCENTED, _ONE_WORD, _PREFIX, _INSIDE, _TYPO, _WORD_BY_WORD = 0.
 _ASKED_FOR = 4.0
 _LONGEST_QUERY = 100
 # The model orders the emoji that match about as well, and adds those that it thinks likely.
-_LIKELY_POWER, _MEANING_WORTH, _LEAST_MEANING, _LEAST_LIFT = 0.06, 0.4, 0.015, 2
+_LIKELY_POWER, _MEANING_WORTH, _LEAST_MEANING, _LEAST_LIFT = 0.1, 0.6, 0.015, 2
+_LEAST_CHANCE = 1e-3
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f\u093c]")
 # Katakana is typed as hiragana, and these letters have no decomposition that drops their stroke.
 _LOOK_ALIKES = str.maketrans("ıłđøىة", "ildoيه") | {kana: kana - 0x60 for kana in range(0x30A1, 0x30F7)}
@@ -168,16 +169,18 @@ class Keywords:
         return scores
 
 
-def ranked(matches: Scores, chances: Scores, usual: Scores | None, guards: Sequence[Guard]) -> Scores:
-    """The scores of a search, from how well each emoji matches and how likely the model finds it after the query.
+def ranked(matches: Scores, chances: Scores | None, usual: Scores, guards: Sequence[Guard]) -> Scores:
+    """The scores of a search, from how well each emoji matches and how likely it is.
 
     Guards spare an emoji only if the whole query is one of its terms.
 
     Args:
-        usual: Each emoji's probability whatever the text; None if the model could not read the query.
+        chances: The model's probabilities after the query; None if it could not read the query.
+        usual: Each emoji's probability whatever the text.
     """
-    scores: Scores = matches * np.maximum(chances, 1e-6) ** _LIKELY_POWER
-    if usual is not None:
+    likely = usual if chances is None else usual + chances
+    scores = np.asarray(matches * (likely + _LEAST_CHANCE) ** _LIKELY_POWER, np.float32)
+    if chances is not None:
         scores += _MEANING_WORTH * chances * (chances >= _LEAST_MEANING + _LEAST_LIFT * usual)
     for guard in guards:
         scores[guard.classes] *= matches[guard.classes] >= _IN_ENGLISH * _WORTH["keyword"] - 1e-3

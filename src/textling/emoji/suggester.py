@@ -1,6 +1,5 @@
 """Suggests emoji for what is being typed, and finds those that are searched for."""
 
-import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import repeat
@@ -10,7 +9,7 @@ import numpy as np
 
 from textling.emoji.favorites import Favorites
 from textling.emoji.guards import Guard, Guards, read_rules
-from textling.emoji.network import TENSORS, GraphNetwork, PooledNetwork, Scores
+from textling.emoji.network import Scores, open_network
 from textling.emoji.panel import Options, Panel, personal_panel, plain_panel
 from textling.emoji.rerank import UNKNOWN_PROBABILITY
 from textling.emoji.results import EmojiExplanation, EmojiSuggestion
@@ -30,6 +29,9 @@ _BATCH_ROWS = 64
 _LONGEST_NAME = 12
 _MOST_PANELS = 64
 _NEVER = -1.0
+_ENDING_SHARE = 0.35
+# Sorting only the few dozen scores above this is quicker than partitioning them all.
+_LIKELY = np.array(0.002, np.float32)
 _FAVORITE_GAIN, _LEAST_SCORE = 1.4, 1e-9
 # An emoji that is asked for by name gets just over half of the probability, and so comes first.
 _NAMED_SHARE, _UNNAMED_SHARE = 0.51, 0.49
@@ -49,14 +51,14 @@ class EmojiSuggester:
 
     def __init__(self, model: StrPath | None = None) -> None:
         self._folder = folder = ModelFolder(model, "emoji")
-        self._network = PooledNetwork(folder) if TENSORS in folder else GraphNetwork(folder)
+        self._network = open_network(folder)
         self._vocabulary = Vocabulary.of(folder)
         table = folder.json("labels.json")
         self._labels = list(map(Emoji._make, table["emoji"]))
         self._prior = np.array(table["prior"], np.float32)
         self._class_of = {label.emoji: index for index, label in enumerate(self._labels)}
         self._named = {label.name: index for index, label in enumerate(self._labels)}
-        self._guards = Guards(read_rules(folder), self._class_of)
+        self._guards = Guards(read_rules(folder), self._class_of, self._vocabulary.commonness)
         self._panels: dict[tuple[Any, ...], Panel] = {}
 
     @property
@@ -92,6 +94,7 @@ class EmojiSuggester:
         words, ids, mended, unread = self._read(text)
         scores, grave = self._network.one(ids)
         guards = self._guards.applying(words + mended, scores, grave, unread)
+        self._weigh_ending(scores, ids)
         scores = panel.reranked(scores)
         self._adjust(scores, words, guards, panel, self._names(locale))
         return _best(scores, panel, k, min_score)
@@ -122,6 +125,8 @@ class EmojiSuggester:
             words, ids, mended, unread = zip(*map(readings.__getitem__, rows), strict=True)
             scores, grave = self._network.many(ids)
             guards = list(map(self._guards.applying, map(list.__add__, words, mended), scores, grave, unread))
+            for row_scores, row_ids in zip(scores, ids, strict=True):
+                self._weigh_ending(row_scores, row_ids)
             scores = panel.reranked(scores)
             for one in zip(scores, words, guards, strict=True):
                 self._adjust(*one, panel, names)
@@ -162,8 +167,8 @@ class EmojiSuggester:
             words, ids, mended, unread = self._read(query)
             chances, grave = self._network.one(ids)
             guards = self._guards.applying(words + mended, chances, grave, unread=False)
-            usual = self._prior if words and not unread else None
-            found = ranked(self._keywords.match(query, language), chances, usual, guards)
+            matches = self._keywords.match(query, language)
+            found = ranked(matches, chances if words and not unread else None, self._prior, guards)
             scores[:] = 0
             scores[: len(found)] = found
             scores[list(panel.favorites)] *= _FAVORITE_GAIN
@@ -174,7 +179,9 @@ class EmojiSuggester:
         """What `suggest` gives for the same arguments, with the model's own scores and what changed them."""
         suggestions = self.suggest(text, k, favorites, **options)
         words, ids, mended, unread = self._read(text)
-        scores, grave = self._network.one(ids) if words else (self._prior, -math.inf)
+        scores, grave = self._network.one(ids) if words else (self._prior, 0.0)
+        guards = self._guards.applying(words + mended, scores, grave, unread)
+        self._weigh_ending(scores, ids)
         classes = [self._class_of.get(plain_form(suggestion.emoji) or "") for suggestion in suggestions]
         named = self._names(options.get("locale")).get(name_key(words)) if len(words) <= _LONGEST_NAME else None
         return EmojiExplanation(
@@ -182,8 +189,8 @@ class EmojiSuggester:
             model_scores=tuple(UNKNOWN_PROBABILITY if index is None else float(scores[index]) for index in classes),
             words=tuple(mended or words[-self._vocabulary.length :]),
             named=self._labels[named].emoji if named is not None and named in classes else None,
-            guards=tuple(guard.name for guard in self._guards.applying(words + mended, scores, grave, unread)),
-            grave=(1 + math.tanh(grave / 2)) / 2,
+            guards=tuple(guard.name for guard in guards),
+            grave=grave,
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -236,6 +243,11 @@ class EmojiSuggester:
             history.derived["panel"] = panel, personal
         return personal
 
+    def _weigh_ending(self, scores: Scores, ids: list[int]) -> None:
+        if ending := self._vocabulary.ending(ids):
+            scores *= 1 - _ENDING_SHARE
+            scores += _ENDING_SHARE * self._network.one(ending)[0]
+
     def _adjust(
         self, scores: Scores, words: list[str], guards: list[Guard], panel: Panel, names: Mapping[str, int]
     ) -> None:
@@ -260,9 +272,12 @@ class EmojiSuggester:
 def _best(scores: Scores, panel: Panel, k: int, min_score: float) -> list[EmojiSuggestion]:
     if panel.hidden is not None:
         scores[panel.hidden] = _NEVER
-    ordered, place = scores.copy(), -min(int(k), len(scores))
-    ordered.partition(place)
-    (best,) = (scores >= ordered[place]).nonzero()
+    (best,) = (scores >= _LIKELY).nonzero()
+    place = -min(int(k), len(scores))
+    if len(best) < k:
+        ordered = scores.copy()
+        ordered.partition(place)
+        (best,) = (scores >= ordered[place]).nonzero()
     values = scores[best]
     order = values.argsort(kind="stable")[: place - 1 : -1]
     return _suggestions(panel.forms[best[order]].tolist(), values[order].tolist(), min_score)
@@ -273,10 +288,10 @@ def _best_of_each(scores: Scores, panel: Panel, k: int, min_score: float) -> Ite
     if panel.hidden is not None:
         scores[:, panel.hidden] = _NEVER
     k = min(int(k), scores.shape[1])
-    best = np.flatnonzero(scores >= np.partition(scores, -k)[:, -k, None])
-    if len(best) != k * len(scores):
+    found = np.flatnonzero(scores >= np.partition(scores, -k)[:, -k, None])
+    if len(found) != k * len(scores):
         return [_best(row, panel, k, min_score) for row in scores]
-    best = best.reshape(-1, k)
+    best = found.reshape(-1, k)
     best = np.take_along_axis(best, scores.take(best).argsort(kind="stable")[:, ::-1], 1)
     forms, values = panel.forms.take(best % scores.shape[1]).tolist(), scores.take(best).tolist()
     return map(_suggestions, forms, values, repeat(min_score))

@@ -1,5 +1,6 @@
 """Turns words into the model's token ids, mending typos and finishing a half-typed last word."""
 
+import math
 import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
@@ -16,6 +17,7 @@ BUCKETS = 256
 FIRST_WORD = 1 + BUCKETS
 LONGEST_START = 8
 
+_LONG_TEXT, _ENDING = 24, 3
 _STARTS = repeat(START)
 # So few Latin letters start words of every language, known or not.
 _BARE_START = re.compile("[a-z\u00c0-\u024f]{1,4}-").fullmatch
@@ -61,6 +63,8 @@ class Vocabulary:
         if pairs is not None:
             self._pair_ids = dict(zip(zip(pairs[::2], pairs[1::2], strict=True), count(FIRST_WORD + len(words))))
         self._sorted = sorted(words[:mendable])
+        # One edit leaves one end of a long word as it was, which is quick to see.
+        self._ends = {end for word in self._sorted if len(word) >= 8 for end in (word[:4], word[0] + word[-4:])}
         # Built now, since a keystroke must never wait for it: the words, joined by spaces, by their shortenings.
         self._shortened: dict[str, str] = {}
         for word in self._sorted:
@@ -76,6 +80,10 @@ class Vocabulary:
     def to_dict(self) -> dict[str, Any]:
         """The content of vocabulary.json."""
         return {"words": self.words, "mendable": self.mendable, "aliases": self.aliases, "pairs": self.pairs}
+
+    def changed(self, **fields: Any) -> Self:
+        """This vocabulary with other values for some arguments."""
+        return type(self)(**dict(self.to_dict(), length=self.length) | fields)
 
     def __len__(self) -> int:
         return FIRST_WORD + len(self.words) + len(self.pairs or ()) // 2
@@ -96,16 +104,30 @@ class Vocabulary:
             while place < len(words):
                 parts = self.mend(words[place], unfinished and not place)
                 first = parts[0]
-                missed += (first not in self.ids and not first.isdigit()) or bool(_BARE_START(first))
-                parts.reverse()
-                words[place : place + 1] = parts
-                ids[place : place + 1] = map(self._id, parts)
+                if first[-1] == "-" or first not in self.ids:
+                    missed += bool(_BARE_START(first)) if first in self.ids else not first.isdigit()
+                if len(parts) == 1:
+                    words[place], ids[place] = first, self._id(first)
+                else:
+                    words[place : place + 1] = parts = parts[::-1]
+                    ids[place : place + 1] = map(self._id, parts)
                 place = ids.index(START, place)
             del ids[self.length : -1]
             mended = words[::-1]
         if self._pair_ids is not None:
-            ids += map(self._pair_ids.get, zip(ids, [START, *ids[:-1]]), _STARTS)  # noqa: B905
+            ids += map(self._pair_ids.get, zip(ids[:], [START, *ids]), _STARTS)  # noqa: B905
         return ids, mended, 2 * missed >= typed > 0
+
+    def commonness(self, word: str) -> float:
+        """Higher for commoner words, roughly. Short words are not among the mendable, but are the commonest."""
+        return -len(word) if len(word) < _SHORTEST_MENDED else -self.ids.get(word, math.inf)
+
+    def ending(self, ids: list[int]) -> list[int] | None:
+        """The ids of a long text's last words, which a sum of all its words would drown; None if it is not long."""
+        half = len(ids) // 2
+        if half <= _LONG_TEXT or self.pairs is None:
+            return None
+        return [*ids[:_ENDING], START, *ids[half : half + _ENDING], START]
 
     def mend(self, word: str, unfinished: bool = False) -> list[str]:
         """The known words that an unknown one most likely stands for, or else the word itself."""
@@ -134,16 +156,19 @@ class Vocabulary:
     def _one_edit_away(self, word: str) -> list[str]:
         """Known words that differ by a letter added, dropped, slipped or swapped; the first letter is trusted."""
         # Two words that are one edit apart become the same once either or both have lost a letter.
-        near = " ".join(filter(None, map(self._shortened.get, _shortenings(word)))).split()
-        found = [other for other in near if _is_slip(word, other)] if near else near
-        if (swapped := word[1] + word[0] + word[2:]) in self.ids:
+        found = []
+        if len(word) < 9 or word[:4] in self._ends or word[0] + word[-4:] in self._ends:
+            near = " ".join(filter(None, map(self._shortened.get, _shortenings(word)))).split()
+            found = [other for other in near if _is_slip(word, other)] if near else near
+        swapped = word[1] + word[0] + word[2:]
+        if swapped in self._shortened and swapped in self._shortened[swapped].split():
             found.append(swapped)
         return found
 
     def _parts(self, word: str) -> list[str]:
         """A word by its longest known start: "happybirthday" gives happy, birthday, and "funerario" gives funer-."""
         ids, last_cut = self.ids, len(word) - 3
-        for cut in range(len(word), 0, -1):
+        for cut in range(min(len(word), max(last_cut, LONGEST_START)), 0, -1):
             start = word[:cut]
             if _SHORTEST_PART <= cut <= last_cut and start in ids:
                 rest = word[cut:]

@@ -4,7 +4,7 @@ import logging
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeVar, runtime_checkable
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import onnx
@@ -18,22 +18,14 @@ from textling.runtime.session import Session
 from textling.training.quantize import quantize_products, quantize_weights
 
 Inputs = dict[str, NDArray[Any]]
-Precision = Literal["float", "int8", "int8-arithmetic", "int8-calibrated"]
-"""The last two mean int8, and go with the recipes that name them."""
+Precision = Literal["float", "int8", "int8-arithmetic"]
+"""The last means int8, and goes with the recipes that name it."""
 Network = TypeVar("Network", bound=torch.nn.Module)
 
 OPSET = 20
 # The largest error of a float graph, relative to the size of an output.
 _FLOAT_TOLERANCE = 1e-3
 _CHECKED_EXAMPLES = 8
-
-
-@runtime_checkable
-class IntegerNetwork(Protocol):
-    """A network that writes its own "int8-calibrated" graph, in place of a traced one."""
-
-    def integer_graph(self, examples: Sequence[Inputs], outputs: Sequence[str]) -> onnx.ModelProto:
-        """The graph. Any large table that it leaves in float is then stored as int8."""
 
 
 def export_graph(
@@ -53,15 +45,12 @@ def export_graph(
     """
     network.eval()
     checked = examples[:_CHECKED_EXAMPLES]
-    if precision == "int8-calibrated" and isinstance(network, IntegerNetwork):
-        model = network.integer_graph(examples, outputs)
-    else:
-        onnx.save(model := _trace(network, examples[0], outputs), path)
-        if not (error := _error(network, checked, path)) <= _FLOAT_TOLERANCE:
-            raise TextlingError(f"The graph {path.name} differs from the trained network by {error:.2%}, in float.")
-        if precision == "float":
-            return error
-        quantize_products(model, examples, path)
+    onnx.save(model := _trace(network, examples[0], outputs), path)
+    if not (error := _error(network, checked, path)) <= _FLOAT_TOLERANCE:
+        raise TextlingError(f"The graph {path.name} differs from the trained network by {error:.2%}, in float.")
+    if precision == "float":
+        return error
+    quantize_products(model, examples, path)
     quantize_weights(model)
     del model.graph.value_info[:]
     onnx.save(model, path)
@@ -90,16 +79,11 @@ def restore_weights(network: torch.nn.Module, path: Path) -> list[str]:
         for values, scale in ((f"{name}.int8", f"{name}.half"), (f"{name}_quantized", f"{name}_scale")):
             if values in stored:
                 return np.asarray(stored[values] * stored[scale].astype(np.float32))
-        if f"{name}.uint8" in stored:
-            levels = stored[f"{name}.uint8"].astype(np.float32) - stored[f"{name}.zero"]
-            return np.asarray(levels * stored[f"{name}.step"])
         return stored.get(name)
 
     missing = []
     for name, tensor in network.state_dict().items():
         values = dequantized(name)
-        if values is None and not tensor.is_floating_point():
-            values = _widened_table(stored, tensor)
         if values is None:
             # Transposed by our exporter, or by the runtime's quantiser.
             transposed = (dequantized(name + suffix) for suffix in (".T", "_Transposed"))
@@ -113,12 +97,6 @@ def restore_weights(network: torch.nn.Module, path: Path) -> list[str]:
         else:
             tensor[tuple(slice(size) for size in values.shape)] = torch.tensor(values)
     return missing
-
-
-def _widened_table(stored: dict[str, NDArray[Any]], table: torch.Tensor) -> NDArray[Any] | None:
-    """The exporter casts a small table of indices to int64 itself, and its name is lost; its width still tells it."""
-    found = [a for a in stored.values() if a.dtype == np.int64 and a.ndim == 2 and a.shape[1:] == table.shape[1:]]
-    return found[0] if len(found) == 1 else None
 
 
 def _trace(network: torch.nn.Module, example: Inputs, outputs: Sequence[str]) -> onnx.ModelProto:

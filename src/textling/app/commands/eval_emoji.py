@@ -14,6 +14,8 @@ class Part(StrEnum):
     """The tables of the report."""
 
     MODELS = "models"
+    CHAT = "chat"
+    SEARCH = "search"
     ACCURACY = "accuracy"
     CALIBRATION = "calibration"
     COMMONEST = "commonest"
@@ -25,6 +27,8 @@ class Part(StrEnum):
 
 
 _NEEDS = {
+    Part.CHAT: "--data with the file emoji/dev/chat.jsonl",
+    Part.SEARCH: "--data with the file emoji/dev/search.jsonl",
     Part.FAVORITES: "a user column, and someone with two messages",
     Part.TWEETEVAL: "--data with the file emoji/tweeteval/test.jsonl.gz",
     Part.ZERO_SHOT: "--server and --llm",
@@ -51,7 +55,8 @@ def eval_emoji(
     max_tokens: Annotated[int, typer.Option(min=1, help="Its longest reply.")] = 16,
     as_json: JsonOption = False,
 ) -> None:
-    """Score an emoji model: hit rates, macro F1, rare emoji, coverage, favourites and TweetEval."""
+    """Score an emoji model: hit rates, macro F1, rare emoji, private chat, search, favourites and TweetEval."""
+    from textling.evaluation import emoji_chat as chat
     from textling.evaluation import emoji_coverage as coverage
     from textling.evaluation import emoji_report as report
     from textling.evaluation.emoji_examples import own_parts
@@ -81,6 +86,10 @@ def eval_emoji(
         Part.RAREST: lambda: report.rarest_table(models, held_out.sets),
         Part.COVERAGE: lambda: coverage.coverage_table(curves),
     }
+    if data and (data / chat.CHAT).exists():
+        parts[Part.CHAT] = lambda: chat.public_chat_table(models[0].suggester, data)
+    if data and (data / chat.SEARCHES).exists():
+        parts[Part.SEARCH] = lambda: chat.search_table(models[0].suggester, data)
     if held_out.timelines:
         parts[Part.FAVORITES] = lambda: report.favorites_table(models, held_out.timelines)
     if held_out.tweeteval:

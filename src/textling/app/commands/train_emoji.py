@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import JsonOption, KeepOption, MeOption, OutputOption, show_tables
+from textling.app.console import CacheOption, JsonOption, KeepOption, MeOption, OutputOption, show_tables
 from textling.errors import TextlingError, require_extra
 
 
@@ -27,6 +27,7 @@ def train_emoji(
     epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the data.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Seeds the weights and the order of the data.")] = None,
     as_float: Annotated[bool, typer.Option("--float", help="Export float weights in place of int8.")] = False,
+    cache: CacheOption = None,
     keep_checkpoints: KeepOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -35,7 +36,7 @@ def train_emoji(
         raise TextlingError("Give either files of your own messages, or --data with the public data folder.")
     if data and (base or language or me):
         raise TextlingError("--base, --language and --me apply to your own messages, not to --data.")
-    require_extra("train", "torch", "onnxscript", "scipy")
+    require_extra("train", "torch", "onnxscript")
     from textling.evaluation.emoji_examples import own_parts
     from textling.training.emoji.build import Run, train_on_messages, train_on_public_data
 
@@ -44,7 +45,7 @@ def train_emoji(
         "network": {"layers": layers},
         "schedule": {"epochs": epochs, "seed": seed},
     }
-    run = Run(output, recipe, changes, sentences or [], "float" if as_float else "int8", keep_checkpoints)
+    run = Run(output, recipe, changes, sentences or [], "float" if as_float else "int8", keep_checkpoints, cache)
     if data:
         scores = train_on_public_data(data, run)
     else:

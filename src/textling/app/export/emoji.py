@@ -21,6 +21,22 @@ _TEXTS = (
     *("今日はピザ", "สวัสดี", "ΟΔΟΣ İstanbul", "مرحبا \u200fשלום", "नमस्ते", "𝐡𝐞𝐥𝐥𝐨 𠮷𠮷𠮷", "a\0b"),
     *("👩‍👩‍👧 ❤️ 🇫🇷 1️⃣", "🏴\U000e0067\U000e0062\U000e0077\U000e006c\U000e0073\U000e007f", "line one\r\nline two"),
     *("she didn't wake up this morning", "so sorry for your loss", "I died laughing"),
+    *(
+        "ya llegué a casa",
+        "se murio mi abuela",
+        "będziemy na pogrzebach",
+        "yaar bahut maza aaya",
+        "너무 웃기잖아요ㅋㅋㅋ",
+    ),
+    *(
+        "お誕生日おめでとう",
+        "我们去吃火锅吧",
+        "дякую за допомогу",
+        "الله يرحمه",
+        "chúc ngủ ngon",
+        "isäni kuoli eilen",
+        "ha" * 20,
+    ),
     "we walked to the park and back " * 10 + "then had ice cream",
     "funeral " + "😀" * (READ_CHARACTERS - 10) + " x",
     "funeral " + "😀" * READ_CHARACTERS,
@@ -39,19 +55,19 @@ _LETTER, _WORD_CHARACTER = r"[\p{L}\p{Nl}\p{No}]", r"[\p{L}\p{N}_]"
 def describe(model: ModelFolder) -> Port:
     """The reference inputs include this model's own names and guard rules."""
     suggester = EmojiSuggester(model.path)
-    vocabulary = Vocabulary(model.json("vocabulary.json"), model.settings["length"])
+    vocabulary = Vocabulary.of(model)
     labels = model.json("labels.json")["emoji"]
     texts = [*_TEXTS, *(f"{label[1].title()}!" for label in labels[:: max(1, len(labels) // _NAMES)])]
     for rule in (rules := read_rules(model)):
-        examples = [*rule["phrases"][-1:], *rule["idioms"][:1]]
+        examples = [*rule["phrases"][-1:], *(stem + "en" for stem in rule["stems"][-1:]), *rule["idioms"][:1]]
         lures = [label[1] for label in labels if label[0] in rule["blocked"][:1]]
         texts += [" ".join([example, *lures]) for example in examples]
 
     port = Port(_specification(model), [], [], [], rewritten=(("guards.json", rules),))
     for text, options in [*((text, {}) for text in texts), *_WITH_OPTIONS]:
         words = split_words(text)
-        ids, mended, _ = vocabulary.encode(words, unfinished=text[-1:].isalpha())
-        port.features.append({"text": text, "words": words, "mended": mended, "ids": ids})
+        ids, mended, unread = vocabulary.encode(words, unfinished=text[-1:].isalpha())
+        port.features.append({"text": text, "words": words, "mended": mended, "ids": ids, "unread": unread})
         port.runs.append(("model.onnx", {"ids": np.array([ids], np.int64)}))
         found = suggester.explain(text, **options)
         suggestions = [suggestion.to_dict() for suggestion in found.suggestions]

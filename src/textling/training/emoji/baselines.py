@@ -4,28 +4,26 @@ import torch
 from torch import Tensor, nn
 
 from textling.errors import TextlingError
-from textling.training.emoji.embedding import word_embedding
 from textling.training.emoji.settings import NetworkSettings
 
 
 class LstmEncoder(nn.Module):
     """In the manner of DeepMoji (Felbo et al., 2017): attention over the embeddings and every BiLSTM above them."""
 
-    def __init__(self, settings: NetworkSettings, words: int, length: int) -> None:
+    def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
         if settings.layers < 1:
             raise TextlingError("An LSTM needs at least 1 layer.")
         inputs = [settings.embedding] + [2 * settings.width] * settings.layers
         self.size = sum(inputs)
-        self.embedding = word_embedding(words, settings.embedding)
         self.layers = nn.ModuleList(
             nn.LSTM(size, settings.width, batch_first=True, bidirectional=True) for size in inputs[:-1]
         )
         self.attention = nn.Linear(self.size, 1, bias=False)
         self.dropout = nn.Dropout(settings.dropout)
 
-    def forward(self, ids: Tensor) -> Tensor:
-        levels = [self.embedding(ids).tanh()]
+    def forward(self, vectors: Tensor) -> Tensor:
+        levels = [vectors.tanh()]
         for layer in self.layers:
             levels.append(layer(levels[-1])[0])
         states = torch.cat(levels, dim=2)
@@ -34,20 +32,11 @@ class LstmEncoder(nn.Module):
 
 
 class KeywordEncoder(nn.Module):
-    """A weight for every pair of word and emoji. Its vector is the logits, which lack only an `Intercept`."""
+    """Sums each word's weights for the emoji. That is the logits, which lack only an `Intercept`."""
 
-    def __init__(self, settings: NetworkSettings, words: int, length: int, *, classes: int) -> None:
-        super().__init__()
-        if settings.pretrained:
-            raise TextlingError('Keyword regression has no embeddings to start. Set pretrained = "" in [network].')
-        self.size = classes
-        self.weights = nn.Embedding.from_pretrained(torch.zeros(words, classes), freeze=False)
-
-    def forward(self, ids: Tensor) -> Tensor:
+    def forward(self, weights: Tensor) -> Tensor:
         # Dividing by the root of the length makes a bag of distinct words a unit vector.
-        lengths = torch.ones_like(ids, dtype=torch.float32).sum(dim=1, keepdim=True)
-        logits: Tensor = self.weights(ids).sum(dim=1) * lengths.rsqrt()
-        return logits
+        return weights.sum(dim=1) * torch.ones_like(weights[:, :, :1]).sum(dim=1).rsqrt()
 
 
 class Intercept(nn.Module):
@@ -55,6 +44,7 @@ class Intercept(nn.Module):
 
     def __init__(self, classes: int) -> None:
         super().__init__()
+        self.in_features = classes
         self.bias = nn.Parameter(torch.zeros(classes))
 
     def forward(self, logits: Tensor) -> Tensor:

@@ -1,43 +1,44 @@
-"""Trains an emoji model and writes its folder."""
+"""Trains an emoji model, in cached stages: teacher, labels, corpus and student. The first two are the default's."""
 
-import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch.nn.utils import parametrize
+from torch import Tensor, nn
 
-from textling.emoji import EmojiSuggester
-from textling.emoji.words import name_key, split_words
+from textling.emoji.vocabulary import Vocabulary
 from textling.errors import TextlingError
-from textling.evaluation.emoji import hit_table
+from textling.evaluation.emoji_examples import DEV_SETS, Example, first_example, read_examples
 from textling.evaluation.report import Table
 from textling.runtime.folder import ModelFolder
-from textling.text.emoji_forms import catalogue, fold
-from textling.training import export
 from textling.training.card import Card
-from textling.training.emoji.corpus import Corpus, build_corpus
-from textling.training.emoji.dataset import Dataset, own_dataset, public_dataset
-from textling.training.emoji.guard_rules import guard_rules
-from textling.training.emoji.integer_graph import IntegerClassifier
-from textling.training.emoji.keywords import KeywordTable, keyword_shares
-from textling.training.emoji.model import known_share, restored_model, untrained_model
-from textling.training.emoji.networks import ConvolutionEncoder
-from textling.training.emoji.search_terms import search_terms, write_search_terms
-from textling.training.emoji.settings import DataSettings, NetworkSettings, OutputSettings
-from textling.training.emoji.stages import run_stages
+from textling.training.emoji import sources as gather
+from textling.training.emoji import teacher
+from textling.training.emoji.chat import SITUATIONS, chat_lines
+from textling.training.emoji.corpus import CHAT, NATURAL, Corpus, Source
+from textling.training.emoji.folder import Contents, write_folder
+from textling.training.emoji.model import Model, encode_afresh, restored_model, token_meanings
+from textling.training.emoji.networks import TaughtEmbedding, build_classifier
+from textling.training.emoji.own_messages import prepare_messages
+from textling.training.emoji.samples import Sample, lone_words, words_of
+from textling.training.emoji.search_terms import SEARCH_FILES, search_terms
+from textling.training.emoji.settings import DataSettings, MixSettings, NetworkSettings, TeacherSettings
+from textling.training.emoji.task import EmojiTask
+from textling.training.emoji.tokens import word_encoder
+from textling.training.emoji.vectors import SentenceVectors
+from textling.training.emoji.written import WRITTEN
 from textling.training.graph import Precision
-from textling.training.loop import Schedule
+from textling.training.loop import Schedule, fit
 from textling.training.recipe import Recipe, load_recipe
+from textling.training.sources import card_rows, present_files
+from textling.training.stages import Cache, Stage
 
-# Below this share of known words, messages are in another language than the bundled model's.
-_SAME_LANGUAGE = 0.7
-_CHECKED_ROWS = 48
-_TABLES = ("data", "network", "schedule", "distil", "settle", "output", "card")
+_FEWEST_STEPS_AN_EPOCH = 20
+_CHAT_FILES = [WRITTEN / "chat", WRITTEN / "situations.toml", SITUATIONS]
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Run:
         recipe: A bundled recipe's name or a .toml file; None for the one that suits the data.
         changes: Settings that override the recipe's, by table.
         sentences: Files of generated sentences to learn from as well.
+        cache: Where finished stages are kept; None for beside `output`.
     """
 
     output: Path
@@ -56,29 +58,50 @@ class Run:
     sentences: Sequence[Path] = ()
     precision: Precision = "int8"
     keep_checkpoints: bool = False
-    search_data: Path | None = None
+    cache: Path | None = None
 
     def load_recipe(self, default: str) -> Recipe:
         """The recipe to follow."""
-        recipe = load_recipe("emoji", self.recipe or default)
-        if unknown := recipe.tables.keys() - _TABLES:
-            raise TextlingError(
-                f"{recipe.path}: an emoji recipe has no [{min(unknown)}]. It takes {', '.join(_TABLES)}."
-            )
-        return recipe.changed(self.changes)
+        return load_recipe("emoji", self.recipe or default).changed(self.changes)
 
 
 def train_on_public_data(data: Path, run: Run) -> list[Table]:
     """Build a model from the public data folder, and return its scores."""
-    export.work_folder(run.output)
-    recipe = run.load_recipe("default")
-    card = recipe.section("card", Card)
-    return build(
-        public_dataset(data, recipe.section("data", DataSettings), run.sentences),
-        recipe,
-        card,
-        replace(run, search_data=data),
-    )
+    cache, recipe = Cache.of(run.output, run.cache), run.load_recipe("default")
+    settings, network = recipe.section("data", DataSettings), recipe.section("network", NetworkSettings)
+    card, vectors = recipe.section("card", Card), SentenceVectors(network.pretrained, cache.folder)
+    files, labelled = gather.public_files(data, settings), None
+    if "teacher" in recipe.tables:
+        head, schedule = recipe.section("teacher", TeacherSettings), recipe.section("teacher_schedule", Schedule)
+        sentences = present_files(data, teacher.sentence_files(head).values())
+        files += sentences + present_files(data, SEARCH_FILES)
+        inputs = [network.pretrained, replace(head, sentences={}), schedule, _CHAT_FILES, WRITTEN / "sentences"]
+        taught = cache.run("teacher", lambda stage: teacher.teach(stage, vectors, head, schedule), inputs)
+        inputs = [taught, head, [data / name for name in sentences]]
+        labelled = cache.run("labels", lambda stage: teacher.label(stage, taught, vectors, head, data), inputs)
+
+    def encode(stage: Stage) -> None:
+        sources = gather.public_sources(data, settings) + gather.generated_sources(run.sentences, settings)
+        if labelled:
+            sources += [*gather.chat_sources(), gather.name_source(data), *teacher.taught_sources(labelled)]
+        corpus, vocabulary, labels, texts = encode_afresh(sources, settings, network.kind == "pooled")
+        corpus.save(stage)
+        stage.save_json("tokens", [vocabulary.to_dict(), labels, texts])
+
+    written = [WRITTEN / name for name in ("sentences", "drills.toml", "search.tsv")]
+    inputs = [settings, network.kind == "pooled", labelled, [data / name for name in files], written, run.sentences]
+    encoded = cache.run("corpus", encode, inputs)
+    stored, labels, texts = encoded.json("tokens")
+    model = _untrained(recipe, Vocabulary(length=settings.length, **stored), labels)
+    meanings = token_meanings(vectors, model.vocabulary, texts) if network.pretrained else None
+
+    paths = {name: data / "emoji" / "dev" / f"{name}.jsonl.gz" for name in DEV_SETS}
+    tests = {name: read_examples([path]) for name, path in paths.items() if path.exists()}
+    validation = [line.sample() for line in chat_lines()[1]] if labelled else _samples(tests.get(NATURAL, []))
+    task, prior = _train(model, Corpus.load(encoded), validation, recipe, cache, [encoded], meanings)
+    rows = card_rows("emoji", [*dict.fromkeys(files), *filter(None, [network.pretrained])]) + card.data
+    contents = Contents(replace(card, data=rows), tests, terms=search_terms(data) if labelled else None, data=data)
+    return write_folder(model, task, prior, contents, recipe, run.output, run.precision)
 
 
 def train_on_messages(
@@ -90,75 +113,89 @@ def train_on_messages(
     column: str = "text",
     language: str | None = None,
 ) -> list[Table]:
-    """Build a model from a user's messages, and return its scores on those held out.
+    """Build a model from a user's messages, and return its scores on a tenth of them that is held out.
 
     It fine-tunes `base`, or else the bundled model, unless `from_scratch`, a class count or a named recipe asks for a
-    new network, or the messages are in another language.
+    new network. Only weights are cached, never the messages.
     """
-    export.work_folder(run.output)
+    cache = Cache.of(run.output, run.cache)
     from_scratch = from_scratch or bool(run.changes.get("data", {}).get("classes"))
     if base and from_scratch:
         raise TextlingError("A base model keeps its network and emoji, so leave out --from-scratch and --classes.")
     fine_tunes = base or (not from_scratch and run.recipe in (None, "fine-tune"))
     start = ModelFolder(base, "emoji") if fine_tunes else None
-    reading = run.load_recipe("own").section("data", DataSettings)
-    dataset = own_dataset(files, reading, run.sentences, column=column, language=language)
-    if start and not base and (share := known_share(start, dataset)) < _SAME_LANGUAGE:
-        print(f"The bundled model knows {share:.0%} of these words, so a new vocabulary is made.", file=sys.stderr)
-        start = None
-    sources = [[f"{len(dataset.sources[0].samples):,} samples from the trainer's own messages", "The trainer's"]]
-    sources += start.settings["data"] if start else []
-    card = load_recipe("emoji", "own").section("card", Card, data=sources)
-    return build(dataset, run.load_recipe("fine-tune" if start else "own"), card, run, start)
-
-
-def build(dataset: Dataset, recipe: Recipe, card: Card, run: Run, start: ModelFolder | None = None) -> list[Table]:
-    """Train a new model or that of `start` on `dataset`, write it out, and return its scores."""
-    data, finish = recipe.section("data", DataSettings), recipe.section("output", OutputSettings)
-    torch.manual_seed(recipe.section("schedule", Schedule).seed)
+    recipe = run.load_recipe("fine-tune" if start else "own")
+    settings, network = recipe.section("data", DataSettings), recipe.section("network", NetworkSettings)
+    training, *held_out = prepare_messages(files, column, language)
+    validation, test = ([example for message in part if (example := first_example(message))] for part in held_out)
+    firsts, others = gather.split_samples(training, settings)
+    sources = [Source(NATURAL, firsts + others), *gather.generated_sources(run.sentences, settings)]
+    # A word that the messages hold once may be somebody's name.
+    barred, meanings = lone_words(training), None
     if start:
-        model = restored_model(start, dataset)
+        model = restored_model(start, sources, barred)
+        # Rehearsing the written chat keeps the other emoji, the other languages and the verdict.
+        rehearsed = gather.chat_sources(len(sources[0].samples)) if start.settings.get("knows_grave") else []
+        corpus = Corpus.of(sources + rehearsed, model.labels, word_encoder(model.vocabulary))
     else:
-        model = untrained_model(dataset, data, recipe.section("network", NetworkSettings))
-    corpus = build_corpus(dataset.sources, model.vocabulary, model.labels)
-    prior = run_stages(model, corpus, dataset, recipe, export.work_folder(run.output), start.files if start else None)
-
-    network, length = model.network, model.vocabulary.length
-    if parametrize.is_parametrized(network.output):
-        parametrize.remove_parametrizations(network.output, "weight")
-    for parameter in network.output.parameters():
-        parameter.data *= finish.sharpness
-    network.output.bias.data += torch.from_numpy(finish.prior_power * np.log(prior)).float()
-    if finish.keywords:
-        shares = finish.keyword_weight * keyword_shares(corpus, dataset.strengths, model.vocabulary, model.labels)
-        if model.inherited_keywords is not None:
-            shares = shares.maximum(model.inherited_keywords)
-        network.keywords = KeywordTable.from_matrix(shares, finish.keywords, length)
-
-    precision: Precision = "int8-calibrated" if run.precision == "int8" and finish.integer_arithmetic else run.precision
-    has_own_graph = precision == "int8-calibrated" and isinstance(network.encoder, ConvolutionEncoder)
-    exported = IntegerClassifier(network) if has_own_graph else network
-    with export.new_model(run.output, "emoji", keep_checkpoints=run.keep_checkpoints) as writer:
-        writer.add_graph("model.onnx", exported, _export_examples(corpus, length), ["probabilities"], precision)
-        writer.add_json("vocabulary.json", model.vocabulary.words)
-        entries = [catalogue()[fold(emoji)] for emoji in model.labels]
-        rows = [entry._replace(name=name_key(split_words(entry.name))) for entry in entries]
-        writer.add_json("labels.json", {"emoji": rows, "prior": [float(f"{share:.4g}") for share in prior]})
-        if run.search_data:
-            write_search_terms(search_terms(run.search_data), writer.path / "keywords.zip")
-        # A base model's rules may have been edited, and its folder may be the one being replaced.
-        writer.add_json("guards.json", start.json("guards.json") if start else guard_rules(), indent=0)
-        settings = {"length": length, "prior_power": finish.prior_power, "keywords": finish.keywords}
-        writer.seal(settings | {"recipe": recipe.name, "network": asdict(model.settings), "data": card.data})
-        scores = [hit_table(EmojiSuggester(writer.path), dataset.tests)]
-        writer.write_card(card, scores)
+        corpus, vocabulary, labels, texts = encode_afresh(sources, settings, network.kind == "pooled", barred)
+        model = _untrained(recipe, vocabulary, labels)
+        if network.pretrained:
+            meanings = token_meanings(SentenceVectors(network.pretrained, None), vocabulary, texts)
+    task, prior = _train(model, corpus, _samples(validation), recipe, cache, [corpus, start and start.files], meanings)
+    rows = [[f"{len(sources[0].samples):,} samples from the trainer's own messages", "The trainer's"]]
+    card = load_recipe("emoji", "own").section("card", Card, data=rows + (start.settings["data"] if start else []))
+    contents = Contents(card, {"held out": test}, base=start)
+    scores = write_folder(model, task, prior, contents, recipe, run.output, run.precision)
+    if not run.keep_checkpoints:
+        cache.forget()
     return scores
 
 
-def _export_examples(corpus: Corpus, length: int) -> list[dict[str, NDArray[np.int64]]]:
-    """A batch to trace, the empty text, and real rows of every length."""
-    rng = np.random.default_rng(0)
-    batches = [np.resize(corpus.ids, (8, min(5, length))).astype(np.int64), np.zeros((1, 1), np.int64)]
-    for size in np.unique(corpus.lengths):
-        batches.append(corpus.rows(rng.permutation(np.flatnonzero(corpus.lengths == size))[:_CHECKED_ROWS], size))
-    return [{"ids": ids} for ids in batches]
+def _samples(examples: Sequence[Example]) -> list[Sample]:
+    return [Sample(words_of(example.text), (example.emoji,)) for example in examples]
+
+
+def _untrained(recipe: Recipe, vocabulary: Vocabulary, labels: list[str]) -> Model:
+    torch.manual_seed(recipe.section("schedule", Schedule).seed)
+    settings = recipe.section("network", NetworkSettings)
+    return Model(
+        build_classifier(settings, len(vocabulary), vocabulary.length, len(labels)), settings, vocabulary, labels
+    )
+
+
+def _train(
+    model: Model,
+    corpus: Corpus,
+    validation: list[Sample],
+    recipe: Recipe,
+    cache: Cache,
+    inputs: list[object],
+    meanings: Tensor | None,
+) -> tuple[EmojiTask, NDArray[np.float64]]:
+    """Train the model's network, or load it from the cache. Returns its task, and its prior."""
+    network, inherited = model.network, model.inherited_prior
+    mix, schedule = recipe.section("mix", MixSettings), recipe.section("schedule", Schedule)
+    held_out = Corpus.of([Source("validation", validation)], model.labels, word_encoder(model.vocabulary))
+    if not len(held_out.lengths):
+        raise TextlingError("No held-out message has an emoji that the training messages have. Add more messages.")
+    rates = corpus.rates(mix)
+    priors = corpus.priors(rates, inherited)
+    other = priors[corpus.names.index(CHAT) if CHAT in corpus.names else 0] if inherited is None else inherited
+    prior = mix.natural_share * priors[0] + (1 - mix.natural_share) * other
+    adjustments = torch.from_numpy(corpus.by_source(mix.corrections)[:, None] * np.log(priors / prior)).float()
+    task = EmojiTask(network, corpus, held_out, mix, adjustments, model.vocabulary)
+
+    def learn(stage: Stage) -> None:
+        network.output.bias.data += torch.from_numpy(np.log(prior if inherited is None else prior / inherited)).float()
+        if meanings is not None:
+            assert isinstance(network.embedding, nn.Embedding)
+            network.embedding = TaughtEmbedding(network.embedding, meanings)
+        batch_size = max(8, min(schedule.batch_size, int(rates.sum()) // _FEWEST_STEPS_AN_EPOCH))
+        fit(task, replace(schedule, batch_size=batch_size), stage.scratch, name="emoji", identity=stage.key)
+        if isinstance(network.embedding, TaughtEmbedding):
+            network.embedding = network.embedding.merged()
+        stage.save_weights(network)
+
+    cache.run("student", learn, [*inputs, model.settings, mix, schedule, held_out]).load_weights(network)
+    return task, prior

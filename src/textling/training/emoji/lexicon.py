@@ -1,4 +1,4 @@
-"""What is known of each emoji besides real messages: its tags, and the sentences written for it."""
+"""What is known of each emoji besides real messages: its tags, and the wordings that are drilled."""
 
 import random
 from collections import Counter, defaultdict
@@ -6,20 +6,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
-from textling.errors import TextlingError
-from textling.files import read_lines, read_records
-from textling.text.emoji_forms import EMOJI, all_emoji, plain_form
+from textling.files import read_records, read_toml
+from textling.text.emoji_forms import all_emoji, plain_form
 from textling.training.emoji.samples import Sample, words_of
-from textling.training.recipe import RECIPES
+from textling.training.emoji.written import WRITTEN, plain_emoji
 
 Phrase = tuple[str, ...]
 Tags = dict[str, dict[Phrase, float]]
 """For each emoji, its tags with how strongly each points to it."""
 
-# The files under emoji/extra, and the trust put in each.
-_KEYWORD_FILES = {"emojilib": 1.0, "emoji2vec_descriptions": 0.7, "llm_descriptions": 0.4}
+KEYWORD_FILES = {
+    "emoji/extra/emojilib.jsonl.gz": 1.0,
+    "emoji/extra/emoji2vec_descriptions.jsonl.gz": 0.7,
+    "emoji/extra/llm_descriptions.jsonl.gz": 0.4,
+}
+"""The trust put in each."""
 _NAME_TRUST = 3.0
-_WRITTEN_TRUST = 1.0
+_LONGEST_LEAD = 8
 _LONGEST_TAG = 6
 _SHORT_OF_DATA = 150
 _MINED_PER_EMOJI = 12
@@ -40,8 +43,8 @@ def public_tags(data: Path) -> Tags:
         add(entry.emoji, entry.name, _NAME_TRUST)
         for alias in EMOJI_DATA[entry.emoji].get("alias", []):
             add(entry.emoji, alias, 0.5)
-    for name, trust in _KEYWORD_FILES.items():
-        for record in read_records(data / "emoji" / "extra" / f"{name}.jsonl.gz", ["emoji", "keywords"]):
+    for name, trust in KEYWORD_FILES.items():
+        for record in read_records(data / name, ["emoji", "keywords"]) if (data / name).exists() else ():
             for keyword in record["keywords"]:
                 # Flags list their country's two-letter code, which is mostly some other word.
                 if len(keyword) > 2 or not keyword.isalpha():
@@ -54,22 +57,13 @@ def expand_patterns(patterns: Sequence[str]) -> list[str]:
     return [" ".join(words) for pattern in patterns for words in product(*(s.split("|") for s in pattern.split()))]
 
 
-def written_samples(name: str = "*") -> list[Sample]:
-    """The model-written sentences. Each line holds one or more emoji, a tab, and sentences between bars."""
-    samples = []
-    for path in sorted((RECIPES / "emoji" / "sentences").glob(f"{name}.tsv")):
-        for number, line in enumerate(read_lines(path), 1):
-            label, tab, sentences = line.partition("\t")
-            if not line.strip():
-                continue
-            if not tab:
-                raise TextlingError(f"{path}, line {number}: put a tab between the emoji and its sentences.")
-            emoji = tuple(plain for form in EMOJI.findall(label) if (plain := plain_form(form)))
-            for turn, sentence in enumerate(sentences.split(" | ")):
-                # Where several emoji share a line, each takes its turn as the first choice.
-                first = turn % max(len(emoji), 1)
-                samples.append(Sample(words_of(sentence), emoji[first:] + emoji[:first]))
-    return samples
+def drill_samples(carriers: Sequence[Sample], rng: random.Random) -> Iterator[Sample]:
+    """The wordings of drills.toml: negation and emoticons, which a keyboard must get right however rare they are."""
+    for drill in read_toml(WRITTEN / "drills.toml")["drill"]:
+        emoji, patterns = plain_emoji(drill["emoji"]), [expand_patterns([pattern]) for pattern in drill["wordings"]]
+        for _ in range(drill["count"]):
+            lead = rng.choice(carriers).words[: rng.randint(1, _LONGEST_LEAD)] if rng.random() < 0.5 else ()
+            yield Sample(lead + words_of(rng.choice(rng.choice(patterns)).replace("_", " ")), emoji)
 
 
 def tag_samples(tags: Tags, carriers: Sequence[Sample], rng: random.Random) -> Iterator[Sample]:
@@ -103,17 +97,3 @@ def mined_samples(tags: Tags, real: Sequence[Sample], counts: Mapping[str, float
                 taken[emoji] += 1
                 yield Sample(words, (emoji,))
                 break
-
-
-def keyword_strengths(tags: Tags, written: Sequence[Sample]) -> dict[str, dict[str, float]]:
-    """For each word, how strongly the tags and written sentences tie it to each emoji."""
-    strengths: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for emoji, phrases in tags.items():
-        for phrase, trust in phrases.items():
-            for word in phrase:
-                strengths[word][emoji] += trust / len(phrase)
-    for words, chosen in written:
-        for emoji in chosen:
-            for word in words:
-                strengths[word][emoji] += _WRITTEN_TRUST / len(words) ** 0.5 / len(chosen)
-    return dict(strengths)

@@ -8,7 +8,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from textling.errors import TextlingError
-from textling.training.emoji.embedding import word_embedding
 from textling.training.emoji.settings import NetworkSettings
 
 HEADS = 4
@@ -75,22 +74,21 @@ class Block(nn.Module):
 class MobileBertEncoder(nn.Module):
     """Embeddings of three words at a time, then the blocks. The start token's state stands for the text."""
 
-    def __init__(self, settings: NetworkSettings, words: int, length: int) -> None:
+    def __init__(self, settings: NetworkSettings, length: int) -> None:
         super().__init__()
         if settings.layers < 1 or settings.width % HEADS:
             raise TextlingError(f"MobileBERT needs at least 1 layer, and a width that is a multiple of {HEADS}.")
         self.size = settings.output
-        self.embedding = word_embedding(words, settings.embedding)
         self.trigram = nn.Linear(3 * settings.embedding, self.size)
         self.position = nn.Parameter(0.02 * torch.randn(length + 1, self.size))
         self.norm = NoNorm(self.size)
         self.blocks = nn.ModuleList(Block(self.size, settings.width, settings.dropout) for _ in range(settings.layers))
 
-    def forward(self, ids: Tensor) -> Tensor:
-        words = self.embedding(ids.flip(1))
+    def forward(self, vectors: Tensor) -> Tensor:
+        words = vectors.flip(1)
         padded = functional.pad(words, (0, 0, 1, 1))
         trigrams = torch.cat([padded[:, 2:], words, padded[:, :-2]], dim=2)
-        states: Tensor = self.norm(self.trigram(trigrams) + self.position[: ids.shape[1]])
+        states: Tensor = self.norm(self.trigram(trigrams) + self.position[: words.shape[1]])
         for block in self.blocks:
             # Nothing reads the last block's other positions, so leaving them out changes no result.
             states = block(states, slice(1) if block is self.blocks[-1] else slice(None))

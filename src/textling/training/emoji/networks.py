@@ -1,88 +1,100 @@
-"""The emoji classifier, and the fast encoder that the bundled model uses.
+"""The emoji classifier, and the pooled encoder that the bundled model uses.
 
-Every encoder takes token ids of shape (batch, length), last word first and never padded, and gives one vector a
-text. Texts of one length share a batch, so no mask is needed and no text can affect another.
+Every encoder takes the vectors of a text's tokens, shape (batch, length, size), last word first and never padded, and
+gives one vector a text. Texts of one length share a batch, so no mask is needed and no text can affect another.
 """
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from textling.errors import TextlingError
 from textling.training.emoji.baselines import Intercept, KeywordEncoder, LstmEncoder
-from textling.training.emoji.embedding import word_embedding
 from textling.training.emoji.mobilebert import MobileBertEncoder
 from textling.training.emoji.settings import NetworkSettings
 
-_WINDOW = 3
+_EMBEDDING_STD, _TAUGHT_STD = 0.3, 0.02
 
 
-class ConvolutionEncoder(nn.Module):
-    """Embeddings, one convolution that knows each word's distance from the end, and pooling.
+class PooledEncoder(nn.Module):
+    """A weighted sum of the words and pairs, corrected by a small layer that also sees their maximum.
 
-    `integer_graph` writes `forward` a second time, in 8 bits; change the two together.
+    The maximum keeps one grave word from being diluted by a long message. The vector's last number is the log-odds
+    that the message is grave. `PooledNetwork` of emoji/network.py does the same in NumPy; change the two together.
     """
 
-    def __init__(self, settings: NetworkSettings, words: int, length: int) -> None:
+    def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
-        self.size = settings.output
-        self.embedding = word_embedding(words, settings.embedding)
-        # A word's row is touched only by the steps that hold the word.
-        self.embedding.weight.rate_scale = 3.0  # type: ignore[attr-defined]
-        # In float, a product over shifted copies runs faster on short texts than the runtime's convolution.
-        self.convolution = nn.Linear(_WINDOW * settings.embedding, settings.width, bias=False)
-        self.position = nn.Parameter(torch.zeros(length + 1, settings.width))
+        self.size = settings.embedding
         self.dropout = nn.Dropout(settings.dropout)
-        self.hidden = nn.Linear(settings.width + settings.embedding, settings.width)
-        self.projection = nn.Linear(settings.width, settings.output)
+        self.hidden = nn.Linear(2 * self.size, settings.width)
+        self.change = nn.Linear(settings.width, self.size + 1)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        shares = 1 / torch.arange(8, 8 + vectors.shape[1] // 2, device=vectors.device)
+        shares = shares * shares.square().sum().rsqrt()
+        total = self.dropout((vectors * torch.cat([shares, shares])[:, None]).sum(dim=1))
+        change = self.change(self.hidden(torch.cat([total, vectors.max(dim=1).values], dim=1)).relu())
+        return torch.cat([total + change[:, :-1], change[:, -1:]], dim=1)
+
+
+class TaughtEmbedding(nn.Module):
+    """Adds a projection of each token's fixed meaning to its own vector, so that kindred words share their data."""
+
+    def __init__(self, own: nn.Embedding, meanings: Tensor) -> None:
+        super().__init__()
+        self.own, self.meanings = own, nn.Embedding.from_pretrained(meanings)
+        self.projection = nn.Linear(meanings.shape[1], own.embedding_dim, bias=False)
+        nn.init.normal_(own.weight, std=_TAUGHT_STD)
 
     def forward(self, ids: Tensor) -> Tensor:
-        words = self.embedding(ids)
-        padded = functional.pad(words, (0, 0, 1, 1))
-        windows = torch.cat([padded[:, :-2], words, padded[:, 2:]], dim=2)
-        phrases = self.convolution(windows) + self.position[: ids.shape[1]]
-        pooled = torch.cat([phrases.max(dim=1).values.relu(), words.mean(dim=1)], dim=1)
-        vector: Tensor = self.projection(self.hidden(self.dropout(pooled)).relu())
-        return vector
+        distinct, places = ids.unique(return_inverse=True)
+        return nn.functional.embedding(places, self.own(distinct) + self.projection(self.meanings(distinct)))
+
+    def merged(self) -> nn.Embedding:
+        """The plain table that gives the same vectors."""
+        self.own.weight.data += self.projection(self.meanings.weight).detach()
+        return self.own
 
 
 class EmojiClassifier(nn.Module):
-    """An encoder under a softmax over emoji, mixed with a keyword table once one is set."""
+    """An embedding and an encoder under a softmax over emoji. An encoder's vector may end in a verdict."""
 
-    def __init__(self, encoder: nn.Module, size: int, classes: int) -> None:
+    def __init__(self, embedding: nn.Module, encoder: nn.Module, output: nn.Linear | Intercept) -> None:
         super().__init__()
-        self.encoder = encoder
-        self.output = nn.Linear(size, classes)
-        nn.init.zeros_(self.output.bias)
-        self.keywords: nn.Module | None = None
+        self.embedding, self.encoder, self.output = embedding, encoder, output
 
-    @property
-    def embedding(self) -> nn.Embedding:
-        """The encoder's table of words."""
-        return next(module for module in self.encoder.modules() if isinstance(module, nn.Embedding))
+    def logits(self, groups: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+        """For groups of ids of one length each: the emoji's logits, and a column of grave logits, or no column."""
+        # One lookup makes one gradient the size of the table.
+        vectors = self.embedding(torch.cat([ids.flatten() for ids in groups])).split([ids.numel() for ids in groups])
+        parts = [self.encoder(part.unflatten(0, ids.shape)) for part, ids in zip(vectors, groups, strict=True)]
+        return self._split(torch.cat(parts))
 
-    def forward(self, ids: Tensor) -> Tensor:
-        """Probabilities, shape (batch, classes)."""
-        probabilities: Tensor = self.output(self.encoder(ids)).softmax(dim=1)
-        return probabilities if self.keywords is None else self.keywords(ids, probabilities)
+    def forward(self, ids: Tensor) -> tuple[Tensor, ...]:
+        """Probabilities, shape (batch, classes); then the log-odds of being grave, if the encoder gives them."""
+        logits, grave = self._split(self.encoder(self.embedding(ids)))
+        return (logits.softmax(dim=1), grave[:, 0]) if grave.shape[1] else (logits.softmax(dim=1),)
+
+    def _split(self, encoded: Tensor) -> tuple[Tensor, Tensor]:
+        size = self.output.in_features
+        return self.output(encoded[:, :size]), encoded[:, size:]
 
 
-def build_classifier(settings: NetworkSettings, words: int, length: int, classes: int) -> EmojiClassifier:
-    """An untrained classifier for `words` token ids, that reads `length` of them before the start token."""
-    encoders: dict[str, Callable[[NetworkSettings, int, int], Any]] = {
-        "convolution": ConvolutionEncoder,
-        "mobilebert": MobileBertEncoder,
-        "lstm": LstmEncoder,
-        "keywords": partial(KeywordEncoder, classes=classes),
-    }
-    if settings.kind not in encoders:
-        raise TextlingError(f"The network's kind is one of {', '.join(encoders)}, not {settings.kind!r}.")
-    encoder = encoders[settings.kind](settings, words, length)
-    classifier = EmojiClassifier(encoder, encoder.size, classes)
-    if isinstance(encoder, KeywordEncoder):
-        classifier.add_module("output", Intercept(classes))
-    return classifier
+def build_classifier(settings: NetworkSettings, tokens: int, length: int, classes: int) -> EmojiClassifier:
+    """An untrained classifier for `tokens` ids, that reads `length` words before the start token."""
+    if settings.kind == "keywords":
+        if settings.pretrained:
+            raise TextlingError('Keyword regression has no embeddings to start. Set pretrained = "" in [network].')
+        weights = nn.Embedding.from_pretrained(torch.zeros(tokens, classes), freeze=False)
+        return EmojiClassifier(weights, KeywordEncoder(), Intercept(classes))
+    encoder: PooledEncoder | LstmEncoder | MobileBertEncoder
+    if settings.kind == "mobilebert":
+        encoder = MobileBertEncoder(settings, length)
+    else:
+        encoder = PooledEncoder(settings) if settings.kind == "pooled" else LstmEncoder(settings)
+    embedding = nn.Embedding(tokens, settings.embedding)
+    nn.init.normal_(embedding.weight, std=_EMBEDDING_STD)
+    embedding.weight.rate_scale = settings.embedding_rate  # type: ignore[attr-defined]
+    return EmojiClassifier(embedding, encoder, nn.Linear(encoder.size, classes))

@@ -1,15 +1,20 @@
 """Training samples: words with the emoji that go with them."""
 
+import math
 import random
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from textling.emoji.words import split_words
 from textling.evaluation.emoji_examples import Message, emoji_runs
 
-MOST_TARGETS = 3
+_MOST_EMOJI = 3
+_SOMBRE = frozenset(
+    "😢😭😔😞😟😥😓😰😨😱😧😦☹🙁😕😣😖😩😫🥺🥲🥹😿😪😶😐😡😠🤬😤😳🙏🤲🫂🫶💔❤♥💙💜🖤🤍💛💚🧡💕💗💖🕊🕯🥀🌹💐🌈👼😇"
+    "🪦⚰⚱🎗🏥🚑🚨🚒🚓🚔💊💉🩺🩸🩻🩼🦽🤒🤕😷🔫🔪💣💥🔥🌪🌊🆘⚠💪"
+)
 _MOST_RUNS = 4
 _SHOWN_SHARE = 0.5
 _FOLLOWER_SHARE = 0.2
@@ -19,7 +24,16 @@ class Sample(NamedTuple):
     """Words, and the emoji chosen after them, the first choice first."""
 
     words: tuple[str, ...]
-    emoji: tuple[str, ...]
+    emoji: Sequence[str]
+    grave: float = math.nan
+    """The probability that the message is grave, where that is known."""
+    shares: Sequence[float] = ()
+    """Each emoji's weight. Without them, each later emoji has half the first's."""
+
+
+def implied_grave(emoji: Sequence[str]) -> float:
+    """What its emoji say of whether a message is grave: that it is not, unless one of them would suit such news."""
+    return 0.0 if _SOMBRE.isdisjoint(one[0] for one in emoji) else math.nan
 
 
 def words_of(text: str) -> tuple[str, ...]:
@@ -37,10 +51,10 @@ def message_samples(messages: Iterable[Message], rng: random.Random) -> Iterator
         shows_emoji = rng.random() < _SHOWN_SHARE
         words: tuple[str, ...] = ()
         for index, run in enumerate(runs[:_MOST_RUNS]):
-            new_words, emoji = words_of(run.before), tuple(run.emoji[:MOST_TARGETS])
+            new_words, emoji = words_of(run.before), tuple(run.emoji[:_MOST_EMOJI])
             words += new_words
             if new_words:
-                yield index == 0, Sample(words, emoji)
+                yield index == 0, Sample(words, emoji, implied_grave(emoji))
             elif index == 0 and (following := words_of(runs[1].before if len(runs) > 1 else tail)):
                 yield False, Sample(following, emoji)
             if words and len(emoji) > 1 and rng.random() < _FOLLOWER_SHARE:

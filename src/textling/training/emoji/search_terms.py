@@ -17,6 +17,7 @@ SearchTerms = dict[str, dict[str, dict[str, list[str]]]]
 
 CLDR, SHORTCODES = "multilingual/cldr_annotations.jsonl.gz", "multilingual/shortcodes.jsonl.gz"
 EMOJILIB = "emoji/extra/emojilib.jsonl.gz"
+SEARCH_FILES = (CLDR, SHORTCODES, EMOJILIB)
 
 
 def search_terms(data: Path) -> SearchTerms:

@@ -1,6 +1,7 @@
 """The tables of an emoji recipe."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -10,20 +11,39 @@ class DataSettings:
     classes: int = 0
     """The commonest emoji to learn; 0 for every emoji there is."""
     vocabulary: int = 24_000
+    mendable: int = 0
+    """If set, typos are mended to only this many words, and the vocabulary also holds starts of words and aliases."""
+    pairs: int = 0
+    """How many pairs of neighbouring words the pooled network knows."""
     length: int = 32
     """The words read, from the end of a message."""
     natural: list[str] = field(default_factory=list)
     """The public files that were not collected by searching for emoji, which give the prior; if none is there, all."""
+    left_out: list[str] = field(default_factory=list)
+    """Public files that are not learned from."""
     author_cap: int = 0
     """The most messages of one author that count as natural; 0 for all."""
-    class_cap: int = 0
-    """The most samples of one emoji that an epoch draws from any other file; 0 for all."""
-    correct_bias: bool = True
-    """Whether each source's own prior is added to the logits in training, so that the network does not learn it."""
     every_emoji: bool = True
     """Whether to learn from all emoji of a message, or from its first alone."""
     augment: bool = True
     """Whether to add the written sentences, the tags, and real sentences that contain a tag."""
+
+
+@dataclass(frozen=True)
+class MixSettings:
+    """[mix]: how the sources are drawn. Real messages other than the natural ones go by the name "searched"."""
+
+    rates: dict[str, float] = field(default_factory=dict)
+    """How often an epoch draws each sample of a source; once, if not given."""
+    corrections: dict[str, float] = field(default_factory=dict)
+    """How much of the gap between a source's prior and the model's is put down to the source; all, if not given.
+
+    That much is added to the logits in training, so that the network does not learn it.
+    """
+    natural_share: float = 1.0
+    """The natural messages' share in the model's prior. The rest is the written chat's, or the base model's."""
+    class_cap: int = 0
+    """The most samples of one emoji that an epoch draws from a searched source; 0 for all."""
     distraction: float = 0.0
     """The share of samples that get part of another message in front, which teaches reading the end."""
     word_dropout: float = 0.0
@@ -33,27 +53,25 @@ class DataSettings:
 class NetworkSettings:
     """[network]: the architecture."""
 
-    kind: str = "convolution"
-    embedding: int = 72
-    width: int = 256
+    kind: Literal["pooled", "mobilebert", "lstm", "keywords"] = "pooled"
+    embedding: int = 64
+    width: int = 128
     output: int = 128
+    """MobileBERT's width between blocks."""
     layers: int = 2
     dropout: float = 0.0
+    embedding_rate: float = 1.0
+    """How many times faster than the rest the words learn; each is touched only by the steps that hold it."""
     pretrained: str = ""
-    """An encoder whose vectors for words and emoji names start the embeddings."""
+    """A sentence encoder. A learned projection of its vector for each word is part of the word's embedding."""
 
 
 @dataclass(frozen=True)
-class OutputSettings:
-    """[output]: how the network's logits become the model's probabilities."""
+class TeacherSettings:
+    """[teacher]: a head on the pretrained encoder, which learns the written chat and labels other sentences."""
 
-    sharpness: float = 1.0
-    """Scales what the text adds to the logits. Below 1, it undoes the overconfidence of many epochs."""
-    prior_power: float = 1.0
-    """Below 1, the prior is flatter than nature's, which lifts rarer emoji."""
-    keywords: int = 0
-    """The emoji kept for each word in the keyword table; 0 for no table."""
-    keyword_weight: float = 1.0
-    """Scales the table's shares."""
-    integer_arithmetic: bool = False
-    """Whether an int8 model also computes in int8, which is quicker."""
+    sentences: dict[str, int]
+    """The most rows to label of each DATA/multilingual/sentences_NAME file."""
+    width: int = 384
+    dropout: float = 0.2
+    rates: dict[str, float] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """Reads the recipe's model-written lines; recipes/emoji/chat/README.md has their format."""
 
+import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from textling.errors import TextlingError
 from textling.files import read_lines
 from textling.text.emoji_forms import EMOJI, plain_form
+from textling.training.emoji.samples import Sample, implied_grave, words_of
 from textling.training.recipe import RECIPES
 
 WRITTEN = RECIPES / "emoji"
@@ -21,9 +23,20 @@ class Line(NamedTuple):
     """g for grave, f for funny, - for neither; empty in the files that have no marks."""
     language: str
 
+    @property
+    def grave(self) -> float:
+        """1 or 0; NaN if neither a mark nor the emoji tell."""
+        if self.mark:
+            return float(self.mark == "g")
+        return implied_grave(self.emoji) if self.emoji else math.nan
+
+    def sample(self) -> Sample:
+        """The line, to learn from."""
+        return Sample(words_of(self.text), self.emoji, self.grave)
+
 
 def written_lines(paths: Iterable[Path]) -> Iterator[Line]:
-    """The texts of files. A file's name gives the language, where it starts with one and an underscore."""
+    """The texts of files. Those of chat/ start their names with their language; the others are English."""
     for path in sorted(paths):
         language = path.stem.partition("_")[0] if path.parent.name == "chat" else "en"
         for number, line in enumerate(read_lines(path), 1):
