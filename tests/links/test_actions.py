@@ -13,7 +13,7 @@ NOW = datetime(2025, 6, 9, 10)
 LINKIFIER = Linkifier(locale="en-US")
 
 
-def wrong_first_actions(name):
+def wrong_first_actions(name, now):
     """The conversations of a file whose first action is not the one that it gives, and how many it has."""
     lines = (Path(__file__).parent / "data" / name).read_text(encoding="utf-8").splitlines()
     cases = [line.split(" => ") for line in lines if line and not line.startswith("#")]
@@ -24,17 +24,83 @@ def wrong_first_actions(name):
             tuple(turn.split(": ", 1)) if turn.startswith(("me:", "them:")) else turn for turn in written.split(" / ")
         ]
         found = ["none", "", ""]
-        for action in LINKIFIER.actions(turns, 1, locale=locale, now=NOW):
+        for action in LINKIFIER.actions(turns, 1, locale=locale, now=now):
             found = [f"{action.type} {action.value[:16] if action.ics else action.value}", action.title, action.place]
         if any(part and part != got for part, got in zip(expected.split("; "), found, strict=False)):
             wrong.append((written, expected, found))
     return wrong, len(cases)
 
 
-@pytest.mark.parametrize(("name", "floor"), [("conversations.txt", 0.96), ("harder_conversations.txt", 0.9)])
-def test_the_first_action_is_right(name, floor):
-    wrong, count = wrong_first_actions(name)
+@pytest.mark.parametrize(
+    ("name", "now", "floor"),
+    [
+        ("conversations.txt", NOW, 0.96),
+        ("harder_conversations.txt", NOW, 0.9),
+        ("users_conversations.txt", datetime(2026, 3, 11, 10), 0.96),
+    ],
+)
+def test_the_first_action_is_right(name, now, floor):
+    wrong, count = wrong_first_actions(name, now)
     assert count - len(wrong) >= floor * count, wrong
+
+
+def values(*turns, **options):
+    actions = LINKIFIER.actions([("them", turn) for turn in turns], now=NOW, **options)
+    return [action.value for action in actions if action.type != "text"]
+
+
+@pytest.mark.parametrize(
+    ("turns", "wanted"),
+    [
+        (["my old number was 415-555-0120, new one is 415-555-0167"], ["+14155550167"]),
+        (["my old number died so text me on 415-555-0167"], ["+14155550167"]),
+        (["415-555-0120 is disconnected, try 415-555-0167"], ["+14155550167"]),
+        (["call 415-555-0120", "actually don't call 415-555-0120"], []),
+        (["call 415-555-0120", "sorry, wrong number"], []),
+        (["call 415-555-0120", "wrong number, call 415-555-0167"], ["+14155550167"]),
+        (["why don't you call 415-555-0120"], ["+14155550120"]),
+        (["stop using kim@example.com, write to kim@example.org"], ["kim@example.org"]),
+        (["the code 114920 expired, new code is 880143"], ["880143"]),
+        (["got example.com/win from them, it's a scam"], []),
+    ],
+)
+def test_a_withdrawn_link_gives_no_action(turns, wanted):
+    assert values(*turns) == wanted
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        *("nope sorry", "I can't make it that day", "I don't think I can make it", "I have to cancel, kid is sick"),
+        *("can we reschedule?", "ich kann leider nicht", "je ne peux pas venir", "я не смогу", "ごめん、行けない"),
+    ],
+)
+def test_a_refusal_ends_a_plan(answer):
+    assert values("dinner friday 7pm?", answer) == []
+
+
+@pytest.mark.parametrize(
+    ("turns", "start"),
+    [
+        (["dinner friday 7pm", "cancelled", "wait, it's back on!"], "2025-06-13T19:00:00"),
+        (["dinner friday 7pm", "need anything?", "no"], "2025-06-13T19:00:00"),
+        (["dinner friday 7pm", "can't", "then we could go on saturday"], "2025-06-14T19:00:00"),
+        (["dinner friday 7pm is cancelled", "sunday same time?"], "2025-06-15T19:00:00"),
+        (["Churrasco no domingo às 13h"], "2025-06-15T13:00:00"),
+    ],
+)
+def test_a_plan_stands_or_comes_back(turns, start):
+    assert values(*turns) == [start]
+
+
+def test_a_bare_number_is_a_code_only_where_one_was_asked_for():
+    assert values("did you get the code?", "yeah it's 5521") == ["5521"]
+    assert values("did you get the code?", "yeah it's 5521", types="url") == []
+    assert values("what's your zip code?", "94110") == []
+
+
+def test_an_amount_does_not_run_into_a_phone_number():
+    assert LINKIFIER.find("it's $40 415-555-0142", types="money")[0].value == "40 USD"
 
 
 DINNER = ["dinner friday?", "sure, 7 at 12 Baker Street", "make it 8"]
@@ -65,7 +131,18 @@ def test_a_moved_event_keeps_its_length():
 
 
 @pytest.mark.parametrize(
-    "aside", ["I'll be 10 minutes later", "last time we left an hour earlier", "reply N to cancel"]
+    "aside",
+    [
+        "I'll be 10 minutes later",
+        "last time we left an hour earlier",
+        "reply N to cancel",
+        "it's not cancelled",
+        "my flight got cancelled",
+        "next time you're paying",
+        "store closes at 9",
+        "also I land sunday at 6pm",
+        "Sam is not coming",
+    ],
 )
 def test_an_aside_leaves_an_event_alone(aside):
     assert LINKIFIER.actions(["dinner friday 7pm", aside], now=NOW)[0].value == "2025-06-13T19:00:00"

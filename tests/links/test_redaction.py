@@ -26,6 +26,13 @@ DETAILS = [
     ("your login code is {}.", "482913", "OTP"),
     ("the door code is {}", "4821", "OTP"),
     ("wifi password: {}", "hunter22!", "OTP"),
+    ("mi contraseña es {}", "gato1234", "OTP"),
+    ("пароль: {}", "qwerty12", "OTP"),
+    ("der Türcode ist {}", "4821", "OTP"),
+    ("我的密码是{}别忘了", "hunter22", "OTP"),
+    ("https://example.org/verify?code={}", "482913", "OTP"),
+    ("https://example.org/call/{}", "415-555-0142", "PHONE"),
+    ("https://example.org/map?q={}", "1600+Maple+Avenue", "ADDRESS"),
 ]
 
 

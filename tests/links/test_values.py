@@ -62,6 +62,20 @@ def test_what_would_reach_a_stranger_is_no_link(marked):
 
 
 @pytest.mark.parametrize(
+    "label", ["预约号", "我的帳號是", "單號：", "注文番号は", "계좌 ", "제 학번은 ", "사업자 번호: "]
+)
+def test_a_number_labelled_as_a_reference_is_no_phone(label):
+    assert links_of(f"{label}⟦010-2345-6789⟧", "KR") == []
+
+
+@pytest.mark.parametrize(
+    "label", ["手机号是", "预约电话：", "订单号不对请打", "電話番号は", "제 번호는 ", "예약 문의 "]
+)
+def test_a_number_labelled_otherwise_stays_a_phone(label):
+    assert [link.value for link in links_of(f"{label}⟦010-2345-6789⟧", "KR")] == ["+821023456789"]
+
+
+@pytest.mark.parametrize(
     ("first", "gap", "second", "region"),
     [
         ("617 555 0115", " ", "617 555 0172", "US"),

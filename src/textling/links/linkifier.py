@@ -203,7 +203,7 @@ class Linkifier:
             Turn(text, self._finish(text, links, context, False), len(messages) - place, mine and bool(speaker))
             for place, ((text, mine, speaker), links) in enumerate(zip(messages, found, strict=True), 1)
         ]
-        return choose_actions(read, self._providers, context.now, k, types is None or "datetime" in types)
+        return choose_actions(read, self._providers, context.now, k, types)
 
     def redact(self, text: str, **options: Unpack[Options]) -> str:
         """The text with placeholders such as [PHONE] for its phones, e-mails, addresses, cards, IBANs and codes.

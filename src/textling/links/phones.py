@@ -51,6 +51,14 @@ _PLAIN_CUE = re.compile(
     (?:\ (?:me|us|them|him|her|back|number|is|on|at)){0,3}[ :]{1,3}\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
+# A label that names a reference, in Chinese, Japanese or Korean, with the particle that follows it.
+_REFERENCE = re.compile(
+    r"""(?:(?:[单單编編账帐帳賬卡序学學]|序列|流水|合同|发票|發票|病历|病歷|交易|参考|參考|确认|確認)[号號][码碼]?|(?:预约|預約|会员|會員)[号號]
+      |(?:注文|予約|受付|会員|口座|伝票|管理)番号
+      |(?:주문|예약|접수|회원|사업자|등록|승인|증권|일련|거래|계약|관리|계좌)\ ?번호|계좌|학번|사번)
+    [是为為はが는은가이]?[\ :：\#]{0,3}\Z""",
+    re.VERBOSE,
+)
 
 
 def plain_phone(text: str, region: str | None) -> Link | None:
@@ -64,6 +72,8 @@ def plain_phone(text: str, region: str | None) -> Link | None:
 
 def read_phones(text: str, start: int, end: int, score: float, region: str | None) -> Iterator[Link]:
     """The numbers at a span that was taken for one: none, one, or several that stand side by side."""
+    if not text.isascii() and _REFERENCE.search(text, max(start - 12, 0), start):
+        return
     if _SPELT.fullmatch(written := text[start:end]):
         if value := _spelt(written, region):
             yield Link(start, end, written, "phone", score, value, f"tel:{value}")

@@ -26,6 +26,12 @@ _STREET = (
     "street|st|road|rd|avenue|ave|lane|ln|boulevard|blvd|crescent|cres|terrace|parkway|pkwy|highway|hwy|mews"
     "|(?-i:Drive|Dr|Close|Court|Ct|Way|Place|Pl|Square|Sq|Gardens|Grove|Circle|Row|Hill|Park)"
 )
+_GAP = r"(?:[ +]|%20)"  # A space, also as a URL writes it.
+_SECRET = (
+    "pin|(?:pass|t[üu]r|zugangs|digi)?code|password|pwd|otp|passwort|kennwort|contrase[ñn]a|clave|senha|mot de passe"
+    "|wachtwoord|has[łl]o|[şs]ifre(?:si|m)?|пароль|код"
+)
+_UNSPACED_SECRET = "密码|密碼|パスワード|暗証番号|비밀번호|비번"
 # Where a shape has a group named detail, only that is replaced.
 _SHAPES = {
     "card": [f"(?x:{CARD_SHAPE.pattern})", r"\b(?:cvv|cvc|csc)2?(?: is)?\W{0,3}(?P<detail>\d{3,4})\b"],
@@ -39,12 +45,14 @@ _SHAPES = {
         rf"{_NAME}@{_MAIL_SERVICE}\b",
     ],
     "otp": [
-        r"(?<!zip )(?<!area )(?<!error )(?<!promo )\b(?:pin|(?:pass)?code|password|pwd|otp)s?\b(?: [a-z']{1,12}){0,4}?"
-        r"[ :=#-]{1,3}(?P<detail>(?=[^\s\d]{0,20}\d)[^\s.,;]{4,40}+(?: \d{3,4}\b)?)"
+        rf"(?:(?<!zip )(?<!area )(?<!error )(?<!promo )\b(?:{_SECRET})s?\b(?: (?:[^\W\d]|'){{1,12}}){{0,4}}?[ :=#-]{{1,3}}"
+        rf"|(?:{_UNSPACED_SECRET})[是为為は는은]?[ :：=]{{0,3}})"
+        rf"(?P<detail>(?=[^\s\d{UNSPACED}]{{0,20}}\d)[^\s.,;，。{UNSPACED}]{{4,40}}+(?: \d{{3,4}}\b)?)"
     ],
     "phone": [r"(?<!\d)(?<!\d[.,])[+＋(]{0,2}\d(?:[ \xa0()./\u2010-\u2015-]{0,3}\d){6,}+"],
     "address": [
-        rf"\b(?:(?:flat|apt|apartment|unit) \w{{1,4}},? )?\d{{1,5}}[a-z]?,?(?: {_STREET_WORD}){{1,3}} (?:{_STREET})\b",
+        rf"\b(?:(?:flat|apt|apartment|unit) \w{{1,4}},? )?\d{{1,5}}[a-z]?,?"
+        rf"(?:{_GAP}{_STREET_WORD}){{1,3}}{_GAP}(?:{_STREET})\b",
         r"\b[a-pr-uwyz][a-hk-y]?\d[\da-z]? \d(?!nd|rd|st|th|hr)[abd-hjlnp-uw-z]{2}\b",  # a British postcode
         r"(?-i:\b(?:[A-Z]{1,2}\d[\dA-Z]?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b)",  # unspaced, or Canadian
         r"\bp\.? ?o\.? ?box ?\d+",
@@ -54,6 +62,7 @@ _shape = cache(lambda kind: re.compile("|".join(_SHAPES[kind]), re.IGNORECASE))
 # A shape alone does not overrule these.
 _ACCOUNTED_FOR = frozenset({"datetime", "money", "tracking", "isbn", "flight", "url"})
 _PHONE_IN_URL = re.compile(r"(?:wa\.me/|phone=|tel=)\Z")
+_SURELY_A_PHONE = re.compile(r"(?<![\d-])\d{3}([ .-])\d{3}\1\d{4}(?![\d-])")
 # Two years, two clock times, or a round million.
 _PLAIN_NUMBER = re.compile(
     r"(?:19|20)\d\d ?[/–-] ?(?:19|20)\d\d|\d\d?\.\d\d ?[–-] ?\d\d?\.\d\d|\d{1,3}([. ])000(?:\1[0]{3})+"
@@ -86,7 +95,8 @@ def _by_shape(text: str, kind: str, harmless: list[tuple[int, int]]) -> Iterator
     for match in _shape(kind).finditer(text):
         is_labelled = match.lastgroup == "detail"
         start, end = match.span("detail" if is_labelled else 0)
-        if kind in ("email", "address") or _PHONE_IN_URL.search(text, max(start - 6, 0), start):
+        is_parameter = text[start - 1] == "=" if is_labelled else _PHONE_IN_URL.search(text, max(start - 6, 0), start)
+        if kind in ("email", "address") or is_parameter or (kind == "phone" and _SURELY_A_PHONE.search(match[0])):
             yield start, end
         elif not _PLAIN_NUMBER.fullmatch(text, start, end):
             digits = sum(text[place].isdecimal() and not is_within(harmless, place) for place in range(start, end))

@@ -40,6 +40,7 @@ LINKS = [
     "\u202a⟦https://example.org/rtl⟧\u202c شكرا \u200f⟦example.org⟧\u200f",
     "seen ⟦example.com⟧?so good",
     "⟦example.org/kim⟧'s page",
+    "see ⟦www.i❤️tacos.com/menu⟧",
     "⟦https://my😀shop.com⟧ or ⟦https://i❤️tacos.example.com/menu⟧ or ⟦www.my😀shop.com⟧ or ⟦https://🥐.example.net⟧",
     "⟦https://example.com⟧😀 ⟦example.com⟧❤️.Thanks 😍⟦etsy.com⟧ look👉⟦example.org⟧ omg😂⟦www.example.org⟧",
     "<⟦https://a.example/x⟧|label> and <⟦http://example.com⟧|example.com>",

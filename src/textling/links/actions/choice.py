@@ -1,11 +1,12 @@
 """Chooses the actions of a conversation: the newest turn's first, and within a turn the most pressing."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 
 from textling.links.actions.calendar import calendar_action
 from textling.links.actions.events import find_events
-from textling.links.actions.turn import Turn, cues
+from textling.links.actions.turn import Turn, cues, table
 from textling.links.link import Action, Link
 from textling.links.phones import takes_texts
 from textling.links.providers import Providers
@@ -16,26 +17,40 @@ _OLDEST_LINK, _OLDEST_EVENT = 4, 8
 _COPIED = {"otp": "Copy {}", "iban": "Copy IBAN", "card": "Copy card number"}
 _LONGEST_TITLE = 40
 _ASKING_REACH = 80
+_BARE_CODE = re.compile(r"(?:[^\W\d]{1,6}[ ,']{1,2}){0,4}([0-9]{4,8})[\s.!]{0,3}")
 
 
 def choose_actions(
-    turns: Sequence[Turn], providers: Providers, now: datetime, k: int, with_events: bool
+    turns: Sequence[Turn], providers: Providers, now: datetime, k: int, types: Collection[str] | None
 ) -> list[Action]:
     """The best `k` actions of turns that are in order and whose links have their URIs."""
     ranked: list[tuple[int, str, Action]] = []
-    for event in find_events(turns, now)[-k:] if with_events else ():
+    for event in find_events(turns, now)[-k:] if types is None or "datetime" in types else ():
         if event.age <= _OLDEST_EVENT and (action := calendar_action(event, providers, now)):
             ranked.append((event.age, "titled event" if event.title else "event", action))
     superseded: set[str] = set()
+    withdrawn: set[str] = set()
     for turn in reversed(turns[-1 - _OLDEST_LINK :]):
+        found = turn.links
+        if not found and turn.age + 1 < len(turns) and (types is None or "otp" in types):
+            found = _code_in_answer(turns[-2 - turn.age], turn)
+        withdrawn.update(link.value for link in found if turn.withdraws(link))
         # One has no use for one's own number or link, but may for the place that one named.
-        links = [link for link in turn.links if not link.warning and (not turn.mine or link.type == "address")]
+        links = [link for link in found if not link.warning and (not turn.mine or link.type == "address")]
+        links = [link for link in links if link.value not in withdrawn]
         for link in links:
-            if link.type not in superseded and not cues("not").ends_at(turn.folded, link.start):
+            if link.type not in superseded:
                 ranked += [(turn.age, _urgency(turn, link, action), action) for action in _actions_of(link)]
         superseded.update(link.type for link in links)
+        superseded.update(kind for kind in table()["taken_back"] if turn.says(f"taken_back.{kind}"))
     ranked.sort(key=lambda entry: (entry[0], _ORDER.index(entry[1])))
     return list({(action.type, action.value): action for _, _, action in ranked}.values())[:k]
+
+
+def _code_in_answer(question: Turn, answer: Turn) -> list[Link]:
+    """The code in "it's 5521", which only the question shows to be one."""
+    code = _BARE_CODE.fullmatch(answer.folded)
+    return [Link(*code.span(1), code[1], "otp", 0.8, code[1])] if code and question.says("code") else []
 
 
 def _actions_of(link: Link) -> Iterator[Action]:

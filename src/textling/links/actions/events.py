@@ -75,7 +75,7 @@ def _read_turn(turn: Turn, event: Event | None, now: datetime, counting: bool) -
     is_another = event and event.title and title and title.casefold() != event.title.casefold()
     if event is None or (is_another and any(when.day for when in offered) and not turn.says("instead")):
         if not title and all(when.bare for when in offered):
-            return event
+            return event or _called_off_event(turn, times)
         event = Event(turn.age)
     if title and (not event.title or turn.says("instead")):
         event.title, event.usual_hour, event.age = title, hour or event.usual_hour, turn.age
@@ -87,10 +87,29 @@ def _read_turn(turn: Turn, event: Event | None, now: datetime, counting: bool) -
     if taken:
         event.age, event.off = turn.age, False
         event.arranged |= turn.says("meeting") or turn.says("proposal")
-    elif turn.says("called_off") or any(when.day in (None, event.day) for when in refused) or _says_no(turn):
+    elif turn.says("back_on"):
+        event.age, event.off = turn.age, False
+    elif _calls_off(turn, event) or any(when.day in (None, event.day) for when in refused) or _says_no(turn, event):
         event.off = True
     _set_place(event, turn)
     return event
+
+
+def _called_off_event(turn: Turn, times: list[When]) -> Event | None:
+    """A plan that is first heard of as it is called off. "Sunday, same time?" may yet revive it."""
+    named = turn.spans(_activities())
+    if not (named and times and turn.says("called_off")):
+        return None
+    event = Event(turn.age, off=True)
+    event.title, event.usual_hour = _title(turn, named[0])
+    _set_time(event, times[0])
+    return event
+
+
+def _calls_off(turn: Turn, event: Event) -> bool:
+    """A cancelled flight leaves a dinner standing, but a plan without a title may be that flight."""
+    words = turn.spans(cues("called_off"))
+    return any(not (event.title and turn.says("other_plan", turn.clause(word))) for word in words)
 
 
 def _is_ahead(turn: Turn, when: When, now: datetime) -> bool:
@@ -106,25 +125,33 @@ def _is_ahead(turn: Turn, when: When, now: datetime) -> bool:
 def _is_meant(turn: Turn, when: When, event: Event, *, names_it: bool) -> bool:
     """Whether a time is the event's. A day, or a time in place of another, must not be said in passing."""
     gives_the_time = when.clock and not event.clock and not (when.day and event.day)
-    if gives_the_time or names_it or event.off or not (event.title or event.day or event.clock):
-        return True
     clause = turn.clause(when.span)
+    if event.title and not names_it and turn.says("other_business", clause):
+        return False
+    if gives_the_time or names_it or not (event.title or event.day or event.clock):
+        return True
     words = turn.folded[clause[0] : min(clause[1], clause[0] + 200)]
     is_short = len(words.replace("\ufffc", " ").split()) <= _SHORT_TURN
     is_put_forward = _is_question(turn, clause) or turn.says("proposal", clause) or turn.says("meeting", clause)
-    return is_put_forward or (is_short and not turn.says("aside", clause))
+    return is_put_forward or ((is_short or event.off) and not turn.says("aside", clause))
 
 
 def _is_question(turn: Turn, clause: Span) -> bool:
     return turn.folded.startswith(("?", "؟"), clause[1])
 
 
-def _says_no(turn: Turn) -> bool:
+def _says_no(turn: Turn, event: Event) -> bool:
     """Whether a clause is the writer's refusal: "I can't, sorry", but neither "I can't find it" nor "Sam can't"."""
-    for word in turn.spans(cues("refusal")):
-        start, end = turn.clause(word)
-        if end - word[1] <= 1 and (word[0] - start <= 1 or cues("writer").ends_at(turn.folded, word[0])):
+    if event.age == turn.age + 1 and turn.says("no") and not turn.links:
+        rest = cues("regret").blank(cues("no").blank(turn.folded))
+        if not any(map(str.isalnum, rest)):
             return True
+    for kind in ("refusal", "absence"):
+        for word in turn.spans(cues(kind)):
+            start, end = turn.clause(word)
+            is_whole = kind == "absence" or end - word[1] <= 1 or cues("regret").starts_at(turn.folded, word[1])
+            if is_whole and (word[0] - start <= 1 or cues("writer").ends_at(turn.folded, word[0])):
+                return True
     return False
 
 
@@ -137,17 +164,15 @@ def _activity(turn: Turn, times: list[When], offered: list[When]) -> tuple[str |
         is_asked = (is_proposed or _is_question(turn, clause)) and (offered or not times)
         is_past = turn.says("past", clause) and not is_proposed
         if (is_asked or is_dated) and not is_past and not is_refused(turn, span):
-            word = turn.folded[span[0] : span[1]]
-            hours = (hour for hour in table()["activities"] if hour != "any" and _of_hour(hour).spans(word))
-            written = turn.text[span[0] : span[1]]
-            title = written[article.end() :] if (article := _ARTICLE.match(written)) else written
-            return title[0].upper() + title[1:], next(map(float, hours), None)
+            return _title(turn, span)
     return None, None
 
 
-@cache
-def _of_hour(hour: str) -> Cues:
-    return Cues(table()["activities"][hour])
+def _title(turn: Turn, span: Span) -> tuple[str, float | None]:
+    word, written = turn.folded[span[0] : span[1]], turn.text[span[0] : span[1]]
+    hours = (hour for hour in table()["activities"] if hour != "any" and cues(f"activities.{hour}").spans(word))
+    title = written[article.end() :] if (article := _ARTICLE.match(written)) else written
+    return title[0].upper() + title[1:], next(map(float, hours), None)
 
 
 def _hour_of_period(turn: Turn) -> float | None:
@@ -178,7 +203,7 @@ def _move(event: Event, shift: timedelta) -> None:
 
 
 def _set_place(event: Event, turn: Turn) -> None:
-    addresses = [link for link in turn.links if link.type == "address" and not link.warning]
+    addresses = [link for link in turn.links if link.type == "address" and not (link.warning or turn.withdraws(link))]
     wanted = [link.value for link in addresses if not is_refused(turn, (link.start, link.end))]
     venue = _VENUE.search(turn.text) if event.age == turn.age or turn.says("proposal") else None
     if venue and not is_refused(turn, venue.span(1)) and (not event.place or turn.says("proposal")):

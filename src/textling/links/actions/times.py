@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from textling.links.actions.turn import Turn, cues
 from textling.links.link import Link
-from textling.links.patterns.cues import Span, fold
+from textling.links.patterns.cues import Span, fold, is_within
 from textling.links.providers import event_bounds
 
 _HOURS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -67,14 +67,18 @@ def read_shift(turn: Turn) -> timedelta | None:
 def is_refused(turn: Turn, span: Span) -> bool:
     """Whether a time is turned down: "not Friday", "can't do Friday", "Friday is no good"."""
     start, end = turn.clause(span)
-    refusal, proposal = (turn.last(kind, (start, span[0])) for kind in ("refusal", "proposal"))
+    refusal, absence, proposal = (turn.last(kind, (start, span[0])) for kind in ("refusal", "absence", "proposal"))
+    # The "make it" of "can't make it" proposes nothing.
+    if absence >= 0 and is_within(turn.spans(cues("absence")), proposal):
+        return True
     if (
-        refusal > proposal
+        max(refusal, absence) > proposal
         or (proposal < 0 and turn.says("called_off", (start, end)))
         or cues("not").ends_at(turn.folded, span[0])
     ):
         return True
-    return proposal < 0 and turn.says("refusal", (span[1], min(span[1] + _REACH, end)))
+    after = span[1], min(span[1] + _REACH, end)
+    return proposal < 0 and (turn.says("refusal", after) or turn.says("absence", after))
 
 
 def nearest_half(clock: time, hour: float) -> time:

@@ -14,8 +14,9 @@ table = cache(lambda: read_table("actions"))
 
 @cache
 def cues(kind: str) -> Cues:
-    """A word list of `data/actions.toml`."""
-    return Cues(table()[kind])
+    """A word list of `data/actions.toml`; "activities.19" is one in a section."""
+    section, _, name = kind.rpartition(".")
+    return Cues((table()[section] if section else table())[name])
 
 
 class Turn(Message):
@@ -24,9 +25,17 @@ class Turn(Message):
     def __init__(self, text: str, links: list[Link], age: int, mine: bool) -> None:
         super().__init__(blank_out(text, links))
         self.links, self.mine, self.with_links = links, mine, fold(text)
-        self.folded = cues("idioms").blank(self.folded)
+        offers = cues("offer").spans(self.folded)
+        # An idiom may run into a link, as the Portuguese "no domingo" does.
+        idle = cues("idioms").spans(self.with_links)
+        idle += [span for span in offers if not cues("obliged").ends_at(self.folded, span[0])]
+        letters = list(self.folded)
+        for start, end in idle:
+            letters[start:end] = (letter if letter == "\ufffc" else "_" for letter in letters[start:end])
+        self.folded = "".join(letters)
         self.age = age
         """How many turns have followed it."""
+        self._link_spans = [(link.start, link.end) for link in links]
         self._ends = [end.span() for end in _CLAUSE_END.finditer(self.folded)]
 
     def clause(self, span: Span) -> Span:
@@ -39,6 +48,17 @@ class Turn(Message):
         start, end = region or (0, len(self.text))
         word = first_after(self.spans(cues(kind)), start)
         return word is not None and word[0] < end
+
+    def withdraws(self, link: Link) -> bool:
+        """Whether a link is named only to be avoided: "not …", "my old number was …", "… has expired"."""
+        before = last_before(self._link_spans, link.start)
+        lead = max(self.clause((link.start, link.end))[0], before[1] if before else 0), link.start
+        return (
+            any(cues(kind).ends_at(self.folded, link.start) for kind in ("not", "before_withdrawn"))
+            or cues("after_withdrawn").starts_at(self.folded, link.end)
+            or self.last("former", lead) > self.last("newer", lead)
+            or (link.type in ("phone", "url", "email") and self.says("fraud"))
+        )
 
     def last(self, kind: str, region: Span) -> int:
         """Where the last word of a list starts in a region; -1 if none does."""

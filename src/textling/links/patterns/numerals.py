@@ -4,8 +4,11 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-NUMERAL = r"\d{1,3}(?:[ '.,٬]\d{3}(?!\d))+(?:[.,٫]\d+)?|\d{1,2}(?:,\d\d)+,\d{3}(?:\.\d+)?|\d+(?:[.,٫]\d+)*"
-"""Digits with their marks. The second form is India's: 1,00,000."""
+NUMERAL = (
+    r"\d{1,3}(?:(?! \d{3}[ .-]\d{3}[ .-]\d{4})[ '.,٬]\d{3}(?!\d))+(?:[.,٫]\d+)?"
+    r"|\d{1,2}(?:,\d\d)+,\d{3}(?:\.\d+)?|\d+(?:[.,٫]\d+)*"
+)
+"""Digits with their marks, which stop before a phone number. The second form is India's: 1,00,000."""
 
 _LONGEST = 24
 _PARTS = re.compile(r"(\d+|\d{1,3}([ '.,])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,](\d+))?")

@@ -16,7 +16,7 @@ from textling.text.scripts import UNSPACED
 
 LONGEST_PATH = 10_000
 
-_ANCHOR = re.compile(r"://|\.(?<=[^\s.]\.)(?:[^\W\d_]{2}|[^\x00-\x7f\s]|[0-9]{1,3}\.[0-9]{1,3}\.[0-9])")
+_ANCHOR = re.compile(r"://|\.(?<=[^\s.]\.)(?:[^\W\d_]{2}|[^\x00-\x7f\s]|(?<=www\.)\w|[0-9]{1,3}\.[0-9]{1,3}\.[0-9])")
 _SCHEME = re.compile(r"(?:https?|(?<![a-z])s?ftps?)\Z", re.IGNORECASE | re.ASCII)
 _LABELS = re.compile(r"(?:\.[\w-]++)++", re.ASCII)
 _PORT = re.compile(r":([0-9]+)")
