@@ -45,7 +45,8 @@ _SHAPES = {
         rf"{_NAME}@{_MAIL_SERVICE}\b",
     ],
     "otp": [
-        rf"(?:(?<!zip )(?<!area )(?<!error )(?<!promo )\b(?:{_SECRET})s?\b(?: (?:[^\W\d]|'){{1,12}}){{0,4}}?[ :=#-]{{1,3}}"
+        rf"(?:(?<!zip )(?<!area )(?<!error )(?<!promo )\b(?:{_SECRET})s?\b"
+        rf"(?: (?:[^\W\d]|'){{1,12}}){{0,4}}?[ :=#-]{{1,3}}"
         rf"|(?:{_UNSPACED_SECRET})[是为為は는은]?[ :：=]{{0,3}})"
         rf"(?P<detail>(?=[^\s\d{UNSPACED}]{{0,20}}\d)[^\s.,;，。{UNSPACED}]{{4,40}}+(?: \d{{3,4}}\b)?)"
     ],
