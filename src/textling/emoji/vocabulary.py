@@ -83,7 +83,7 @@ class Vocabulary:
 
     def changed(self, **fields: Any) -> Self:
         """This vocabulary with other values for some arguments."""
-        return type(self)(**dict(self.to_dict(), length=self.length) | fields)
+        return type(self)(length=fields.pop("length", self.length), **self.to_dict() | fields)
 
     def __len__(self) -> int:
         return FIRST_WORD + len(self.words) + len(self.pairs or ()) // 2
