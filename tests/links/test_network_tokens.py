@@ -63,8 +63,8 @@ def test_case_accents_and_digit_scripts_share_ngrams_and_capitals_change_the_sha
 
 def test_candidates_hold_a_digit_and_stay_within_a_text_and_the_word_limit():
     tokens = read("a " * 20 + "12", "34 b")
-    every = np.arange(1, len(tokens.starts))
-    spans = candidates(tokens, *pair_up(tokens, every, every), needs_digit=True)
+    every = range(1, len(tokens.starts))
+    spans = candidates(tokens, pair_up(tokens, every, every), needs_digit=True)
     expected = [(first, 21) for first in range(22 - MAX_WORDS, 22)] + [(22, 22), (22, 23)]
-    assert list(zip(spans.firsts.tolist(), spans.lasts.tolist(), strict=True)) == expected
-    assert set(spans.digits) == {2}
+    assert [(span.first, span.last) for span in spans] == expected
+    assert {span.digits for span in spans} == {2}

@@ -28,6 +28,7 @@ _SPELT = re.compile(r"(?:\W*\d){1,7}(?:-[A-Za-z]{2}.*|\W*[A-Za-z].*[A-Za-z])")
 # Half of a card's or an account's number has the shape of a local one.
 _GROUPS_OF_FOUR = re.compile(r"(?<!\d)\d{4}([ -])\d{4}\1\d{4}\1\d{4}(?!\d)")
 _NORTH_AMERICAN = re.compile(r"1\W\d{3}\b")
+_FULL_NORTH_AMERICAN = re.compile(r"\+1[2-9]\d{9}")
 
 _EXTENSION = re.compile(
     r"""[ ,;]{0,2}(?P<bracket>[(（])?
@@ -189,6 +190,8 @@ def _full_form(written: str, region: str | None) -> str | None:
     library, plan, digits = _library(), _plan(region), _digits(written)
     if "+" in digits[1:]:
         return None
+    if _FULL_NORTH_AMERICAN.fullmatch(digits):
+        return digits
     if plan and not plan.abroad.match(digits):
         # The lists of allotted ranges lag, so the shape of a local number does as well as a place in them.
         if local := plan.local.fullmatch(digits):

@@ -46,18 +46,19 @@ def describe(model: ModelFolder) -> Port:
         found = tokens.tokenize([text], shape["buckets"], tuple(shape["dilations"]))
         inputs = found.inputs()
         vectors, states, edges = token_graph.run(inputs)
-        firsts, lasts = ((edges[:, side] > model.settings["edge_threshold"]).nonzero()[0] for side in (0, 1))
-        spans = candidates.candidates(found, *candidates.pair_up(found, firsts, lasts), model.settings["needs_digit"])
+        firsts, lasts = (side.nonzero()[0].tolist() for side in edges.T[:2] > model.settings["edge_threshold"])
+        spans = candidates.candidates(found, candidates.pair_up(found, firsts, lasts), model.settings["needs_digit"])
+        span_inputs = candidates.span_inputs(found, spans)
         port.runs.append((TOKEN_GRAPH, inputs))
-        if len(spans.firsts):
-            port.runs.append((SPAN_GRAPH, {"vectors": vectors, "states": states, **spans.inputs(found)}))
+        if spans:
+            port.runs.append((SPAN_GRAPH, {"vectors": vectors, "states": states, **span_inputs}))
         bounds = zip(found.starts[1:].tolist(), found.ends[1:].tolist(), strict=True)
         port.features.append(
             {
                 "text": text,
                 "tokens": [[start - found.origins[1], end - found.origins[1]] for start, end in bounds],
                 TOKEN_GRAPH: listed(inputs),
-                SPAN_GRAPH: listed(spans.inputs(found)),
+                SPAN_GRAPH: listed(span_inputs),
             }
         )
         port.outputs.append(

@@ -1,7 +1,6 @@
 """Chooses the languages to read a message in, and reads it."""
 
 import re
-from collections import Counter
 from functools import cache, lru_cache
 
 from textling.links.dates.lexicon import Lexicon, lexicon, read_table
@@ -15,7 +14,6 @@ from textling.links.overlaps import apart
 
 FALLBACK_LANGUAGE = "en"
 VOTES_TO_OVERRULE = 2
-DIGIT = re.compile(r"\d")
 LONGEST_STRETCH = 2_000
 """More date words and numbers in a row than this are data, not a message, and are not read."""
 # Reading a date costs as much as passing over a hundred characters of prose. So that no text is much slower than
@@ -36,7 +34,7 @@ def find_dates(text: str, context: Context) -> list[Link]:
     for language in others:
         # Words borrowed from a second language count only where nothing about them is in doubt, unless the
         # message is written in both, each in its own script.
-        is_mixed = _has_other_script(text) and _votes(message)[language] >= VOTES_TO_OVERRULE
+        is_mixed = _has_other_script(text) and _votes(message).count(language) >= VOTES_TO_OVERRULE
         judge = scorer if is_mixed else _never
         if borrowed := _read(message, lexicon(language), context, judge, from_digits=is_mixed):
             links = apart(sorted(links + borrowed, key=lambda link: link.start - link.end))
@@ -101,11 +99,9 @@ def _languages(message: Message, preferred: str) -> list[str]:
     if not foreign_words.isdisjoint(message.words):
         votes = _votes(message)
         if preferred == FALLBACK_LANGUAGE:
-            votes.update(
-                [rival for rival in votes if not _date_words().get(rival, frozenset()).isdisjoint(message.words)]
-            )
-        rival = max(votes, key=votes.__getitem__)
-        if votes[rival] - votes[home] >= (1 if rival == FALLBACK_LANGUAGE else VOTES_TO_OVERRULE):
+            votes += {rival for rival in votes if not _date_words().get(rival, frozenset()).isdisjoint(message.words)}
+        rival = max(dict.fromkeys(votes), key=votes.count)
+        if votes.count(rival) - votes.count(home) >= (1 if rival == FALLBACK_LANGUAGE else VOTES_TO_OVERRULE):
             chosen = [rival, *(language for language in chosen if language != rival)]
     if _has_other_script(message.text):
         written = next((languages for letters, languages in _scripts() if letters.search(message.lower)), None)
@@ -120,9 +116,9 @@ def _has_other_script(text: str) -> bool:
     return not text.isascii() and re.search("[\u0400-\u097f\u3040-\ud7a3]", text) is not None
 
 
-def _votes(message: Message) -> Counter[str]:
+def _votes(message: Message) -> list[str]:
     telltales = _telltales()
-    return Counter(language for word in message.words if word in telltales for language in telltales[word])
+    return [language for word in message.words if word in telltales for language in telltales[word]]
 
 
 def _is_plainly_in(language: str, message: Message, preferred: str) -> bool:
@@ -139,12 +135,11 @@ def _read(message: Message, table: Lexicon, context: Context, judge: Judge, *, f
     """Read each stretch of the lexicon's words that holds an anchor word or, with `from_digits`, a number."""
     words, anchors, vocabulary = message.words, table.anchors, table.vocabulary
     links: list[Link] = []
-    if anchors.isdisjoint(words) and not (from_digits and DIGIT.search(message.text)):
-        return links
-    may_move = not table.moving_words.isdisjoint(words)
+    starts = [index for index, word in enumerate(words) if word in anchors or (from_digits and word.isdecimal())]
+    may_move = starts and not table.moving_words.isdisjoint(words)
     stop = 0
     effort = 0.0
-    for index in [index for index, word in enumerate(words) if word in anchors or (from_digits and word.isdecimal())]:
+    for index in starts:
         if index < stop:
             continue
         first, stop = index, index + 1

@@ -5,7 +5,7 @@ allows no space before it. `field=a|b` stores the token's value in that field; s
 in `FIELDS`. A language opts out of a pattern by having no word for one of its tags.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 FIELDS = frozenset(
     {"year", "month", "day", "weekday", "days", "holiday", "which", "nearest", "century", "count", "unit", "offset"}
@@ -14,7 +14,8 @@ FIELDS = frozenset(
 )
 
 
-class Rule(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Rule:
     """Patterns that give the same kind of part.
 
     Attributes:

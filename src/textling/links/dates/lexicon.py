@@ -4,9 +4,10 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from textling.links.dates.message import UNSPACED, WORD, Message, cue_table, is_hangul, lower_case
 
@@ -38,7 +39,9 @@ Tags = dict[str, Any]
 """Every reading of a token, with its value: {"month": 3, "weekday": 1} for the Spanish "mar"."""
 
 
-class Token(NamedTuple):
+# Not a named tuple, nor frozen: these are made and read more often than anything else, and this is the quickest.
+@dataclass(slots=True)
+class Token:
     """A phrase of the table, or a number. `first` and `stop` count words; `start` and `end` count code points."""
 
     tags: Tags

@@ -1,5 +1,6 @@
 """Finds every pattern of the grammar that starts at each token."""
 
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,7 +15,8 @@ RuleSet = int
 """Bit `n` stands for `RULES[n]`."""
 
 
-class Part(NamedTuple):
+@dataclass(slots=True)
+class Part:
     """A rule that matched `tokens[first:stop]`, reading each as the tag and field in `path`."""
 
     rule: Rule

@@ -42,7 +42,8 @@ def may_hold(text: str, words: frozenset[bytes]) -> bool:
     if not text.isascii() and _NOT_PLAIN.search(text):
         return True
     plain = text.encode("ascii", "replace").translate(_PLAIN_FORMS)
-    return (ord("0") in plain and ord("0") in _PHONE_SHAPE.sub(b"", plain)) or not words.isdisjoint(plain.split())
+    without_phones = _PHONE_SHAPE.sub(b"", plain) if plain.count(b"0") >= 10 else plain
+    return ord("0") in without_phones or not words.isdisjoint(plain.split())
 
 
 class Message:

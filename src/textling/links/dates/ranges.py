@@ -1,5 +1,7 @@
 """Tells a range ("from 2pm to 4pm") from a change of plan ("pushed from 2pm to 4pm")."""
 
+from dataclasses import replace
+
 from textling.links.dates.lexicon import Lexicon, Token
 from textling.links.dates.message import Message
 
@@ -30,4 +32,4 @@ def with_moves_marked(tokens: list[Token], message: Message, lexicon: Lexicon) -
 
 def _as_move(token: Token) -> Token:
     tags = {"moved": True} | {tag: True for tag in ("day_article",) if tag in token.tags}
-    return token._replace(tags=tags, kind=" ".join(tags))
+    return replace(token, tags=tags, kind=" ".join(tags))

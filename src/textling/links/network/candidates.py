@@ -1,11 +1,16 @@
-"""Candidate spans of tokens, and the features that the two networks see of each."""
+"""Candidate spans of tokens, and the features that the two networks see of each.
 
+Most messages have one candidate or none, and so few take less time in lists than in arrays.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from textling.links.network.characters import Indices
-from textling.links.network.tokens import DIGITS_OF_SHAPE, WORDS_OF_SHAPE, Tokens, within
+from textling.links.network.tokens import DIGITS_OF_SHAPE, WORDS_OF_SHAPE, Tokens
 
 MAX_WORDS = 15
 # Words do not bound text without spaces.
@@ -15,47 +20,47 @@ MAX_DIGITS = 23
 """Spans with more digits than this look alike."""
 
 # Five tokens of left context with the entity's first three; its last three with five of right context.
-_AROUND_FIRST, _AROUND_LAST = np.arange(-5, 3), np.arange(-2, 6)
-WINDOW = len(_AROUND_FIRST) + len(_AROUND_LAST)
+_OUTSIDE, _INSIDE = 5, 3
+WINDOW = 2 * (_OUTSIDE + _INSIDE)
 
 
-class Candidates(NamedTuple):
-    """Spans, by their first and last token."""
+class Candidate(NamedTuple):
+    """A span, by its first and last token."""
 
-    firsts: Indices
-    lasts: Indices
-    words: Indices
-    """How many space-separated words each has."""
-    digits: Indices
-
-    def inputs(self, tokens: Tokens) -> dict[str, Indices]:
-        """What the span graph takes, beside the token graph's results."""
-        first, last = self.firsts[:, None], self.lasts[:, None]
-        opening = within(first + _AROUND_FIRST, tokens.layout.firsts.take(first), last + 1)
-        closing = within(last + _AROUND_LAST, first, tokens.layout.stops.take(last))
-        return {
-            "windows": np.concatenate((opening, closing), axis=1),
-            "firsts": self.firsts,
-            "lasts": self.lasts,
-            "words": self.words,
-            "digits": np.minimum(self.digits, MAX_DIGITS),
-        }
+    first: int
+    last: int
+    words: int
+    """How many space-separated words it has."""
+    digits: int
 
 
-def pair_up(tokens: Tokens, firsts: Indices, lasts: Indices) -> tuple[Indices, Indices]:
+def pair_up(tokens: Tokens, firsts: Iterable[int], lasts: Sequence[int]) -> Iterator[tuple[int, int]]:
     """Every span from one of `firsts` to a nearby one of `lasts` in the same text. Both are sorted."""
-    low = lasts.searchsorted(firsts)
-    counts = lasts.searchsorted(np.minimum(firsts + MAX_TOKENS, tokens.layout.stops.take(firsts))) - low
-    shifts = (low + counts - counts.cumsum()).repeat(counts)
-    return firsts.repeat(counts), lasts.take(shifts + np.arange(len(shifts)))
+    for first in firsts:
+        stop = min(first + MAX_TOKENS, tokens.layout.stops.item(first))
+        for last in lasts[bisect_left(lasts, first) : bisect_left(lasts, stop)]:
+            yield first, last
 
 
-def candidates(tokens: Tokens, firsts: Indices, lasts: Indices, needs_digit: bool) -> Candidates:
+def candidates(tokens: Tokens, pairs: Iterable[tuple[int, int]], needs_digit: bool) -> list[Candidate]:
     """Those of the spans that could be an entity."""
-    digits_so_far = DIGITS_OF_SHAPE.take(tokens.shapes).cumsum()
-    words_so_far = WORDS_OF_SHAPE.take(tokens.shapes).cumsum()
-    digits = digits_so_far.take(lasts) - digits_so_far.take(firsts - 1)
-    words = words_so_far.take(lasts) - words_so_far.take(firsts) + 1
-    characters = tokens.ends.take(lasts) - tokens.starts.take(firsts)
-    kept = (words <= MAX_WORDS) & (characters <= MAX_CHARACTERS) & (digits >= needs_digit) & (firsts > 0)
-    return Candidates(firsts[kept], lasts[kept], words[kept], digits[kept])
+    digits_of, words_of = DIGITS_OF_SHAPE.take(tokens.shapes).tolist(), WORDS_OF_SHAPE.take(tokens.shapes).tolist()
+    kept = []
+    for first, last in pairs:
+        words, digits = 1 + sum(words_of[first + 1 : last + 1]), sum(digits_of[first : last + 1])
+        characters = tokens.ends.item(last) - tokens.starts.item(first)
+        if first and words <= MAX_WORDS and characters <= MAX_CHARACTERS and digits >= needs_digit:
+            kept.append(Candidate(first, last, words, min(digits, MAX_DIGITS)))
+    return kept
+
+
+def span_inputs(tokens: Tokens, spans: Sequence[Candidate]) -> dict[str, Indices]:
+    """What the span graph takes, beside the token graph's results."""
+    seen: list[int] = []
+    for first, last, _, _ in spans:
+        low, stop = tokens.layout.firsts.item(first), tokens.layout.stops.item(last)
+        seen += [token if low <= token <= last else 0 for token in range(first - _OUTSIDE, first + _INSIDE)]
+        seen += [token if first <= token < stop else 0 for token in range(last + 1 - _INSIDE, last + 1 + _OUTSIDE)]
+    windows = np.array(seen, np.int64).reshape(-1, WINDOW)
+    firsts, lasts, words, digits = np.array([*zip(*spans, strict=True)], np.int64).reshape(4, -1)
+    return {"windows": windows, "firsts": firsts, "lasts": lasts, "words": words, "digits": digits}

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from textling.errors import TextlingError
 from textling.links.link import Context, Link
-from textling.links.network.candidates import MAX_CHARACTERS, Candidates, candidates, pair_up
+from textling.links.network.candidates import MAX_CHARACTERS, Candidate, candidates, pair_up, span_inputs
 from textling.links.network.tokens import Tokens, tokenize
 from textling.links.network.values import Found, to_links
 from textling.links.overlaps import apart
@@ -96,16 +96,16 @@ class SpanModel:
         tokens = tokenize([text[offset : end + _MARGIN]], self._buckets, self._dilations)
         shift = tokens.origins[1] - offset
         inside = ((tokens.ends > start + shift) & (tokens.starts < end + shift)).nonzero()[0]
-        spans = candidates(tokens, inside[:1], inside[-1:], self.needs_digit)
-        if not len(spans.firsts):
+        spans = candidates(tokens, zip(inside[:1].tolist(), inside[-1:].tolist(), strict=True), self.needs_digit)
+        if not spans:
             return None
         first, last = int(tokens.starts[inside[0]]) - shift, int(tokens.ends[inside[-1]]) - shift
         if first < start or last > end:
             return None
         vectors, states, _ = self._token_graph.run(tokens.inputs())
-        (chances,) = self._judge(tokens, spans, vectors, states)[1]
+        ((span, _, chances),) = self._judge(tokens, spans, vectors, states)
         score = 1 - chances.item(0)
-        kind = self._type(chances, score, spans.digits.item(0)) if score >= self._threshold else None
+        kind = self._type(chances, score, span.digits) if score >= self._threshold else None
         links = to_links(text, [Found(score, first, last, kind)], context.region) if kind else []
         return next((link for link in links if (link.start, link.end) == (first, last)), None)
 
@@ -130,25 +130,23 @@ class SpanModel:
         tokens = tokenize([window.text for window in group], self._buckets, self._dilations)
         vectors, states, edges = self._token_graph.run(tokens.inputs())
         # Most tokens can plainly neither begin nor end an entity, and spans between those need no score.
-        likely = edges > self._edge_threshold
-        if not len(firsts := likely[:, 0].nonzero()[0]) or not len(lasts := likely[:, 1].nonzero()[0]):
-            return
-        firsts, lasts = pair_up(tokens, firsts, lasts)
+        opening, closing, _ = edges.T.tolist()
+        firsts = [token for token, chance in enumerate(opening) if chance > self._edge_threshold]
+        lasts = [token for token, chance in enumerate(closing) if chance > self._edge_threshold]
         # With weak edges, not even two certain networks could lift the mean below to the threshold.
-        hopeful = edges[firsts, 0] * edges[lasts, 1] >= self._threshold**4
-        spans = candidates(tokens, firsts[hopeful], lasts[hopeful], self.needs_digit)
-        if not len(spans.firsts):
-            return
-        scores, chances = self._judge(tokens, spans, vectors, states)
-        # The geometric mean of four opinions: the two networks', and those on the first and the last token.
-        scores = (scores * (1 - chances[:, 0]) * edges[spans.firsts, 0] * edges[spans.lasts, 1]) ** 0.25
-        for index in (scores >= self._threshold).nonzero()[0].tolist():
-            first, last, score = spans.firsts.item(index), spans.lasts.item(index), scores.item(index)
+        least = self._threshold**4
+        pairs = [pair for pair in pair_up(tokens, firsts, lasts) if opening[pair[0]] * closing[pair[1]] >= least]
+        spans = candidates(tokens, pairs, self.needs_digit) if pairs else []
+        for (first, last, _, digits), valid, chances in self._judge(tokens, spans, vectors, states):
+            # The geometric mean of four opinions: the two networks', and those on the first and the last token.
+            score = float((valid * (1 - chances[0]) * opening[first] * closing[last]) ** 0.25)
+            if score < self._threshold:
+                continue
             member = tokens.layout.texts.item(first)
             window = group[member - 1]
             shift = window.offset - tokens.origins[member]
             start, end = tokens.starts.item(first) + shift, tokens.ends.item(last) + shift
-            if start in window.core and (kind := self._type(chances[index], score, spans.digits.item(index))):
+            if start in window.core and (kind := self._type(chances, score, digits)):
                 yield window, Found(score, start, end, kind)
 
     def _type(self, chances: NDArray[Any], score: float, digits: int) -> str | None:
@@ -158,14 +156,14 @@ class SpanModel:
         return kind if kind != "phone" or believable else None
 
     def _judge(
-        self, tokens: Tokens, spans: Candidates, vectors: NDArray[Any], states: NDArray[Any]
-    ) -> list[NDArray[Any]]:
-        """Each span's score, and its chances of being no entity and of being each type."""
-        results = []
-        for start in range(0, len(spans.firsts), _SPANS_AT_ONCE):
-            some = Candidates(*(column[start : start + _SPANS_AT_ONCE] for column in spans))
-            results.append(self._span_graph.run({"vectors": vectors, "states": states, **some.inputs(tokens)}))
-        return results[0] if len(results) == 1 else [np.concatenate(parts) for parts in zip(*results, strict=True)]
+        self, tokens: Tokens, spans: list[Candidate], vectors: NDArray[Any], states: NDArray[Any]
+    ) -> Iterator[tuple[Candidate, np.float32, NDArray[Any]]]:
+        """Each span with its score, and its chances of being no entity and of being each type."""
+        for start in range(0, len(spans), _SPANS_AT_ONCE):
+            some = spans[start : start + _SPANS_AT_ONCE]
+            scores, chances = self._span_graph.run({"vectors": vectors, "states": states, **span_inputs(tokens, some)})
+            for index, span in enumerate(some):
+                yield span, scores[index], chances[index]
 
 
 def _date_scorer(folder: ModelFolder) -> "Scorer | None":

@@ -95,16 +95,12 @@ class Tokens(NamedTuple):
         return {"ngrams": self.ngrams, "owners": self.owners, "shapes": self.shapes, "neighbours": neighbours}
 
 
-def within(tokens: Indices, first: Indices, stop: Indices) -> Indices:
-    """`tokens`, with those outside a range replaced by token 0."""
-    return tokens * ((tokens >= first) & (tokens < stop))
-
-
 def _layout(bounds: Indices, dilations: tuple[int, ...]) -> Layout:
     places = np.arange(bounds[-1])
     texts = bounds[1:].searchsorted(places, "right")
     firsts, stops = bounds.take(texts), bounds[1:].take(texts)
-    near = within(places + np.outer(dilations, (-1, 0, 1))[:, :, None], firsts, stops)
+    near = places + np.outer(dilations, (-1, 0, 1))[:, :, None]
+    near *= (near >= firsts) & (near < stops)
     return Layout(texts, firsts, stops, np.ascontiguousarray(near.transpose(0, 2, 1)))
 
 

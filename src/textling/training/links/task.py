@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from textling.evaluation.links_data import Message
-from textling.links.network.candidates import Candidates, candidates, pair_up
+from textling.links.network.candidates import Candidate, candidates, pair_up, span_inputs
 from textling.links.network.characters import Indices
 from textling.links.network.tokens import Tokens, tokenize
 from textling.training.links.network import LinkNetwork
@@ -67,13 +67,14 @@ class LinkTask:
         tokens = tokens._replace(ngrams=tokens.ngrams[kept], owners=tokens.owners[kept])
         vectors, states, edges = self.network.tokens.logits(**_tensors(tokens.inputs(), device))
         spans = self._candidates(tokens, gold, edges.detach().float().cpu().numpy(), batch, rng)
-        scores, logits = self.network.spans.logits(vectors, states, **_tensors(spans.inputs(tokens), device))
+        inputs = span_inputs(tokens, spans)
+        scores, logits = self.network.spans.logits(vectors, states, **_tensors(inputs, device))
 
         entities = _Gold(*(column[gold.labels > 0] for column in gold))
         roles = _roles(entities, len(tokens.starts))
         labels = _span_labels(spans, entities)
         inside = roles[:, 2].cumsum()
-        apart = inside[spans.lasts] == inside[spans.firsts - 1]
+        apart = inside[inputs["lasts"]] == inside[inputs["firsts"] - 1]
         taught = np.where(apart | (labels > 0) | self._shifted_negatives, labels, -1)
         targets = _tensors({"roles": roles, "valid": (labels > 0).astype(np.float32), "labels": taught}, device)
         weights = edges.new_tensor([1.0, 1.0, 0.2])
@@ -98,7 +99,7 @@ class LinkTask:
                 results = self.network.tokens(**_tensors(for_tokens[-1], torch.device("cpu")))
             vectors, states, edges = (result.numpy() for result in results)
             spans = self._candidates(tokens, self._gold(messages, tokens), edges, size, np.random.default_rng(size))
-            for_spans.append({"vectors": vectors, "states": states, **spans.inputs(tokens)})
+            for_spans.append({"vectors": vectors, "states": states, **span_inputs(tokens, spans)})
         return for_tokens, for_spans
 
     def _tokenize(self, messages: Sequence[Message]) -> Tokens:
@@ -117,19 +118,17 @@ class LinkTask:
 
     def _candidates(
         self, tokens: Tokens, gold: _Gold, edges: NDArray[Any], messages: int, rng: np.random.Generator
-    ) -> Candidates:
+    ) -> list[Candidate]:
         """The spans between the likeliest edges, the true spans, and the true spans shifted."""
         likeliest = np.argsort(-edges[:, :2], axis=0)[: int(_EDGES_PER_MESSAGE * messages)]
-        firsts, lasts = pair_up(
-            tokens, np.union1d(likeliest[:, 0], gold.firsts), np.union1d(likeliest[:, 1], gold.lasts)
-        )
+        firsts, lasts = np.union1d(likeliest[:, 0], gold.firsts), np.union1d(likeliest[:, 1], gold.lasts)
         low, high = tokens.layout.firsts[gold.firsts], tokens.layout.stops[gold.firsts] - 1
         moved_firsts, moved_lasts = (
             np.clip(edge + rng.choice(_SHIFTS, (2, len(edge))), low, high).ravel() for edge in (gold.firsts, gold.lasts)
         )
-        count = len(tokens.starts)
-        firsts, lasts = np.divmod(np.union1d(firsts * count + lasts, moved_firsts * count + moved_lasts), count)
-        return candidates(tokens, firsts[firsts <= lasts], lasts[firsts <= lasts], self._needs_digit)
+        moved = zip(moved_firsts.tolist(), moved_lasts.tolist(), strict=True)
+        pairs = sorted({*pair_up(tokens, firsts.tolist(), lasts.tolist()), *moved})
+        return candidates(tokens, [(first, last) for first, last in pairs if first <= last], self._needs_digit)
 
 
 def _tensors(arrays: dict[str, NDArray[Any]], device: torch.device) -> dict[str, Tensor]:
@@ -144,8 +143,6 @@ def _roles(entities: _Gold, count: int) -> NDArray[np.float32]:
     return roles
 
 
-def _span_labels(spans: Candidates, entities: _Gold) -> Indices:
+def _span_labels(spans: list[Candidate], entities: _Gold) -> Indices:
     known = {(first, last): label for first, last, label in zip(*(c.tolist() for c in entities), strict=True)}
-    return np.array(
-        [known.get(span, 0) for span in zip(spans.firsts.tolist(), spans.lasts.tolist(), strict=True)], np.int64
-    )
+    return np.array([known.get((span.first, span.last), 0) for span in spans], np.int64)
