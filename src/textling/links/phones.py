@@ -173,6 +173,7 @@ class _Plan(NamedTuple):
     """What starts a call abroad."""
     local: re.Pattern[str]
     """The trunk prefix, then as a group a number with the region's first digits and usual length."""
+    landline: re.Pattern[str]
 
 
 @lru_cache(maxsize=64)
@@ -182,7 +183,8 @@ def _plan(region: str | None) -> _Plan | None:
         return None
     lengths = "|".join(rf"\d{{{length}}}" for length in plan.mobile.possible_length) if plan.mobile else "(?!)"
     local = rf"{plan.national_prefix or '(?!)'}(?=(?:{lengths})\Z)({plan.general_desc.national_number_pattern})"
-    return _Plan(plan.country_code, re.compile(plan.international_prefix), re.compile(local))
+    patterns = plan.international_prefix, local, plan.fixed_line.national_number_pattern
+    return _Plan(plan.country_code, *map(re.compile, patterns))
 
 
 def _full_form(written: str, region: str | None) -> str | None:
@@ -197,8 +199,7 @@ def _full_form(written: str, region: str | None) -> str | None:
         if local := plan.local.fullmatch(digits):
             return f"+{plan.country_code}{local[1]}"
         if plan.country_code == 1 and len(digits) == 10 and digits[0] > "1":  # Spares the commonest case a parse.
-            number = library.PhoneNumber(1, int(digits))
-            is_valid = library.is_valid_number_for_region(number, region) or library.is_valid_number(number)
+            is_valid = plan.landline.fullmatch(digits) or library.is_valid_number(library.PhoneNumber(1, int(digits)))
             return f"+1{digits}" if is_valid else None
     if (number := _parse(digits, region)) is None:
         return None

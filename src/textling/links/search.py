@@ -107,11 +107,11 @@ def _run(
     if model is not None:
         _run_networks(texts, context, model, skips, found)
     # One finder at a time keeps its code and tables in the processor's cache.
-    jobs = list(zip(texts, skips, found, strict=True))
+    everyone = range(len(texts))
     for name, finder in finders.items():
-        for text, skip, links in jobs:
-            if name not in skip or finder is not FINDERS[name]:
-                links += finder(text, context)
+        for index in everyone:
+            if name not in skips[index] or finder is not FINDERS[name]:
+                found[index] += finder(texts[index], context)
     return found
 
 

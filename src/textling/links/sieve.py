@@ -11,7 +11,7 @@ _SKETCH = bytes(
     ord("0" if sign.isdigit() else "A" if sign.isupper() else "a" if sign.islower() else sign)
     for sign in map(chr, range(128))
 ).ljust(256)
-_DOT_IN_NAME = re.compile(rb"\.(?:[aA?]|0+\.0+\.0)|//")
+_DOT_IN_NAME = re.compile(rb"\.(?:[aA?]|0+\.0+\.0)")
 _FEWEST_DIGITS = {"flight": 1, "tracking": 6, "iban": 8, PLAIN_PHONE: 8, "isbn": 9, "card": 14}
 
 _NO_HOUSE_NUMBER = re.compile(
@@ -36,7 +36,8 @@ def skipped(text: str) -> frozenset[str]:
     sketch = text.encode("ascii", "replace").translate(_SKETCH)
     digits = sketch.count(b"0")
     has_digit = bool(digits or (not text.isascii() and _DIGIT.search(text)))
-    return _skipped(min(digits, 14), has_digit, b"@" in sketch, b"AAA" in sketch, bool(_DOT_IN_NAME.search(sketch)))
+    has_name = "//" in text or ("." in text and _DOT_IN_NAME.search(sketch) is not None)
+    return _skipped(min(digits, 14), has_digit, "@" in text, sketch.find(b"AAA") >= 0, has_name)
 
 
 @cache
@@ -49,11 +50,10 @@ def _skipped(ascii_digits: int, has_digit: bool, has_at: bool, has_capitals: boo
 def has_free_number(text: str) -> bool:
     """Whether a text has a number that could be an address's or a phone's. "$5 for 2 people at 7" has none."""
     words = ["", *text.split(), ""]
-    return any(_is_free(*words[index - 1 : index + 2]) for index, word in enumerate(words) if _has_digit(word))
-
-
-def _has_digit(word: str) -> bool:
-    return not word.isalpha() and _DIGIT.search(word) is not None
+    for index, word in enumerate(words):
+        if not word.isalpha() and _DIGIT.search(word) and _is_free(words[index - 1], word, words[index + 1]):
+            return True
+    return False
 
 
 def _is_free(before: str, word: str, after: str) -> bool:

@@ -25,7 +25,7 @@ STRETCH_EFFORT, READING_EFFORT = 3, 6
 
 def find_dates(text: str, context: Context) -> list[Link]:
     """The dates and times in a text, sorted and not overlapping, each with its ISO 8601 value."""
-    if not may_hold(text, _clues(context.language)):
+    if not may_hold(text, _clues(context.language), VOTES_TO_OVERRULE):
         return []
     message = Message(text)
     main, *others = _languages(message, context.language)
@@ -86,10 +86,11 @@ def _home(preferred: str) -> tuple[str, frozenset[str]]:
 
 
 @lru_cache(maxsize=64)
-def _clues(preferred: str) -> frozenset[bytes]:
-    """The words of which a message in plain letters needs one to hold a date, or to be read in another language."""
+def _clues(preferred: str) -> dict[bytes, int]:
+    """The words that may show a date, by weight. A date word is enough; one foreign word, as in "x.com", is not."""
     home, foreign_words = _home(preferred)
-    return frozenset(map(str.encode, foreign_words | lexicon(home).anchors | lexicon(FALLBACK_LANGUAGE).anchors))
+    date_words = lexicon(home).anchors.union(lexicon(FALLBACK_LANGUAGE).anchors, *_date_words().values())
+    return {word.encode(): VOTES_TO_OVERRULE if word in date_words else 1 for word in foreign_words | date_words}
 
 
 def _languages(message: Message, preferred: str) -> list[str]:

@@ -19,6 +19,7 @@ _NOT_PLAIN = re.compile("[^\x00-\x7f\u200d-\u2027\u2600-\u27bf\ufe0f\U0001f300-\
 _PLAIN_FORMS = bytes(
     ord(sign.lower() if sign.isalpha() else "0" if sign.isdigit() else " ") for sign in map(chr, range(128))
 ).ljust(256)
+_PHONE_DIGITS = 10
 _PHONE_SHAPE = re.compile(b"(?:(?<!0)0 )?(?<!0)000 +000 0000(?!0)|0{10,}")
 # Letters that people type for one another. İ would also grow in lower case, and shift every later offset.
 _ALIKE = dict(zip("İʼأإآةى", "i'اااهي", strict=True))
@@ -37,13 +38,15 @@ def is_hangul(text: str) -> bool:
     return min(text) >= "가" and max(text) <= "힣"
 
 
-def may_hold(text: str, words: frozenset[bytes]) -> bool:
-    """False only if the text has neither a digit nor one of the words. It takes a fraction of a `Message`'s time."""
+def may_hold(text: str, clues: Mapping[bytes, int], enough: int) -> bool:
+    """False only if the text has a phone's digits and no clue, or no digits and too little weight of clues."""
     if not text.isascii() and _NOT_PLAIN.search(text):
         return True
     plain = text.encode("ascii", "replace").translate(_PLAIN_FORMS)
-    without_phones = _PHONE_SHAPE.sub(b"", plain) if plain.count(b"0") >= 10 else plain
-    return ord("0") in without_phones or not words.isdisjoint(plain.split())
+    digits = plain.count(b"0")
+    if digits and (digits < _PHONE_DIGITS or ord("0") in _PHONE_SHAPE.sub(b"", plain)):
+        return True
+    return sum(filter(None, map(clues.get, plain.split()))) >= (1 if digits else enough)
 
 
 class Message:

@@ -30,7 +30,8 @@ def to_links(text: str, spans: Iterable[Found], region: str | None) -> list[Link
     links: list[Link] = []
     for score, start, end, kind in apart(sorted(whole, reverse=True)):
         written = text[start:end]
-        if kind == "address" and (dialled := _NUMBER_TO_DIAL.search(text, max(start - 30, 0), end)):
+        may_dial = kind == "address" and written[-1].isdecimal()
+        if may_dial and (dialled := _NUMBER_TO_DIAL.search(text, max(start - 30, 0), end)):
             kind, start = "phone", dialled.start(1)
         if kind == "phone":
             found = list(read_phones(text, start, end, round(score, 3), region))

@@ -123,8 +123,11 @@ def find_money(text: str, context: Context) -> Iterable[Link]:
 
 def _may_hold_money(text: str, lexicon: _Lexicon) -> bool:
     plain = text.encode("ascii", "replace").translate(_ASCII_WORDS)
-    clues = lexicon.ascii_clues.intersection(plain.replace(b"0", b" ").split())
-    if "$" in text or (clues and (not clues <= lexicon.weak_clues or _touches_digits(plain, clues))):
+    words = plain.replace(b"0", b" ").split()
+    clues = lexicon.ascii_clues.intersection(words)
+    # "my" is a clue only as the end of "đô mỹ", and far too common to read every message for.
+    is_idle = b"my" in clues and len(clues) == 1 and b"do" not in words
+    if "$" in text or (clues and not is_idle and (not clues <= lexicon.weak_clues or _touches_digits(plain, clues))):
         return True
     return (
         not text.isascii()
