@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
-from typing import NamedTuple
 
 from textling.links.dates.holidays import holiday, nth_weekday
 from textling.links.dates.lexicon import Lexicon
@@ -20,7 +20,8 @@ WEEK = timedelta(days=7)
 NEARBY = timedelta(days=45)
 
 
-class Setting(NamedTuple):
+@dataclass(slots=True)
+class Setting:
     """Where an expression stands: at `message.words[first:stop]`, perhaps just `after` another date."""
 
     context: Context
@@ -35,7 +36,7 @@ class Setting(NamedTuple):
     def counting_from(self, day: date, direction: int) -> "Setting":
         """The same place, as if `day` were today."""
         context = self.context._replace(now=datetime.combine(day, time()))
-        return self._replace(context=context, after=None, direction=direction)
+        return replace(self, context=context, after=None, direction=direction)
 
     def points_back(self) -> bool:
         """Whether the clause speaks of the past. "It was moved to Friday" does not."""

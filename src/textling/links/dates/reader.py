@@ -1,7 +1,7 @@
 """Joins neighbouring parts into expressions, and makes links of those that hold up."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from textling.links.dates.boundaries import (
     ends_glued,
@@ -37,7 +37,8 @@ KEPT_PARTS = 200
 """How many tokens' parts are kept for the next readings; memory stays flat on a long stretch."""
 
 
-class _Expression(NamedTuple):
+@dataclass(slots=True)
+class _Expression:
     """What `tokens[first:stop]` say."""
 
     first: int
@@ -75,7 +76,7 @@ class Reader:
         if near.value.until or not joins_a_range(self.tokens, near.first, near.stop, far.first):
             return None
         value = value_of_range(near.fields, far.fields, near.setting)
-        return value and near._replace(stop=far.stop, value=value, score=min(near.score, far.score))
+        return value and replace(near, stop=far.stop, value=value, score=min(near.score, far.score))
 
     def _link(self, found: _Expression) -> Link:
         text, start = self.message.text, self.tokens[found.first].start

@@ -28,6 +28,7 @@ _GAP = " " * (LONGEST_NGRAM - 1)
 # Token 0 belongs to no text: it stands for whatever lies outside one.
 _OPENING = _GAP + "\0" + _GAP
 _LAST_PLACE = 24
+_PLACES = np.arange(_LAST_PLACE + 1)  # On short arrays, a clipped look-up is quicker than np.minimum.
 _LONGEST_KEPT_LAYOUT = 100
 # The edges of a token are marked on its characters, so "st" as a word differs from "st" in "first".
 _OPENING_MARKS, _CLOSING_MARKS = OPENS << 21, CLOSES << 22
@@ -118,14 +119,14 @@ def tokenize(texts: Sequence[str], buckets: int, dilations: tuple[int, ...]) -> 
     closing_marks = _CLOSING_MARKS.take(pairs[1:])
     starts, lasts = opens.nonzero()[0], closing_marks.nonzero()[0]
     owners = np.add.accumulate(opens) - 1
-    places = np.minimum(np.arange(len(kinds)) - starts.take(owners), _LAST_PLACE)
+    places = _PLACES.take(np.arange(len(kinds)) - starts.take(owners), mode="clip")
 
     plain[lead:-1] += _OPENING_MARKS.take(pairs[:-1]) + closing_marks
     fives = np.ndarray((len(kinds), LONGEST_NGRAM), np.int64, plain, strides=plain.strides * 2)
     wanted = NGRAMS.take(kinds * (_LAST_PLACE + 1) + places, axis=0).ravel().nonzero()[0]
     ngrams = ((fives @ _HASHING).take(wanted) >> 32) % buckets
 
-    lengths = np.minimum(lasts - starts, LENGTHS - 1)
+    lengths = _PLACES[:LENGTHS].take(lasts - starts, mode="clip")
     shapes = kinds.take(lasts) * (4 * LENGTHS) + _SHAPE_OF_FIRST.take(pairs.take(starts)) + lengths
     origins = [0, *accumulate((len(text) + lead for text in texts), initial=1 + lead)]
     if len(texts) == 1 and len(starts) <= _LONGEST_KEPT_LAYOUT:

@@ -138,7 +138,7 @@ def _may_hold_money(text: str, lexicon: _Lexicon) -> bool:
 
 def _touches_digits(plain: bytes, words: frozenset[bytes]) -> bool:
     padded = b" " + plain.replace(b" 0", b"0").replace(b" 0", b"0").replace(b"0 ", b"0") + b" "
-    return any(b"0%b " % word in padded or b"%b0" % word in padded for word in words)
+    return ord("0") in plain and any(b"0%b " % word in padded or b"%b0" % word in padded for word in words)
 
 
 class _Reader(Message):
