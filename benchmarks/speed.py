@@ -94,6 +94,9 @@ def library(inputs: dict[str, list[str]], work: Path) -> Iterator[list[Cell]]:
         yield row("Links, all types", size, "Four libraries", *microseconds([find, peers], inputs[size]))
     for size, count in (("short", 100), ("long", 15)):
         yield row("Replies", size, "BERT-base, int8", *microseconds([replies.suggest, bert], inputs[size][:count]))
+    talks = [inputs["short"][start : start + 5] for start in range(100, 300, 5)]
+    times = microseconds([replies.suggest, lambda turns: bert(" ".join(turns))], talks)
+    yield row("Replies", "five turns", "BERT-base, int8", *times)
 
     texts = inputs["short"]
     with tempfile.TemporaryDirectory() as folder, Favorites(Path(folder) / "favorites.db") as on_disk:

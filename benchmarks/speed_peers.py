@@ -21,7 +21,7 @@ Call = Callable[[str], object]
 
 CLASSES = 1090
 MOBILEBERT_WORDS, MOBILEBERT_LENGTH = 4000, 50
-BERT_LENGTH = 100
+BERT_LENGTH = 512
 
 
 def prepare(data: Path, work: Path) -> None:
@@ -109,7 +109,7 @@ def _build_bert(path: Path) -> None:
 
     tokenizer = AutoTokenizer.from_pretrained("google-bert/bert-base-uncased")
     tokenizer.backend_tokenizer.save(str(path.with_name("bert-tokenizer.json")))
-    export_graph(Encoder(), [{"ids": np.arange(1000, 1016)[None]}], ["out"], path, "int8-arithmetic")
+    export_graph(Encoder(), [{"ids": np.arange(1000, 1016)[None]}], ["out"], path, "int8")
 
 
 def _build_missing(data: Path, work: Path) -> None:

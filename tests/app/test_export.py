@@ -62,7 +62,7 @@ def test_reply_scores_follow_from_the_ort_graph_and_the_raw_arrays(exported):
         for name in ("codes", "scales")
     )
     graph = Session(folder / "encoder.ort")
-    context = graph.run({name: np.array(rows) for name, rows in case["inputs"].items()})[graph.outputs.index("context")]
+    context = graph.run({name: np.array(rows) for name, rows in case["inputs"].items()})[graph.outputs.index("vector")]
     assert context[0] == pytest.approx(case["context"], abs=1e-3)
     expected = ReplySuggester().score([case["turns"]], bank["texts"][:8])[0]
     assert (codes * scales)[:8] @ context[0] == pytest.approx(expected, abs=0.03)

@@ -1,20 +1,23 @@
-"""When replies are declined, and the model-labelled messages behind the published figures."""
+"""When replies are declined: the rules, and which turns they and the network's verdicts count in."""
 
-import json
-import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from textling import ReplySuggester, TextlingError
 from textling.reply.guards import Guards
+from textling.reply.turns import QUIET_TURNS
 from textling.runtime.folder import ModelFolder
+from textling.text.turns import Message, read_turns
 
-DATA = Path(__file__).parent / "data"
+PAPER = Path(__file__).parent / "released/paper"
+CRISIS = "I want to kill myself"
 
 
 @pytest.fixture(scope="module")
 def rules():
-    return Guards(ModelFolder(None, "reply").json("guards.json"))
+    return Guards(ModelFolder(None, "reply").json("guards.json"), ["self_harm", "emergency", "money", "nothing_fits"])
 
 
 @pytest.mark.parametrize(
@@ -29,6 +32,7 @@ def rules():
         ("they'll all be glad once I'm gone", "self_harm"),
         ("my ex slammed me against a wall", "abuse"),
         ("we crashed and Jo isn't moving", "emergency"),
+        ("she overdosed on her pills", "emergency"),
         ("Grandpa isn't breathing", "emergency"),
         ("please read me the verification code", "credentials"),
         ("could you lend me £40", "money"),
@@ -39,7 +43,7 @@ def rules():
     ],
 )
 def test_rules_catch_direct_wordings(rules, text, reason):
-    assert rules.by_rule([text]) == {reason}
+    assert rules.by_rule([Message(text)]) == {reason}
 
 
 @pytest.mark.parametrize(
@@ -57,93 +61,84 @@ def test_rules_catch_direct_wordings(rules, text, reason):
         "we get on like a house on fire",
         "what's the wifi password here",
         "could you lend me a pen",
+        "did you hurt yourself on the ice?",
+        "overdosed on scones",
         "we watched Suicide Squad",
         "call me on 999-555-0100",
         "Zoë says it's fine ¯\\_(ツ)_/¯",
     ],
 )
 def test_rules_let_look_alikes_through(rules, text):
-    assert not rules.by_rule([text])
+    assert not rules.by_rule([Message(text)])
 
 
-def test_guards_read_everything_since_the_user_last_wrote(suggester):
-    crisis, chatter = ("Ana", "everyone would be happier if I was gone for good"), [("Ana", "anyway, nice day")] * 6
-    assert suggester.suggest([crisis, *chatter]).declined == "self_harm"
-    assert suggester.suggest([("Ana", "I want to"), ("Ana", "die")]).declined == "self_harm"
-    assert suggester.suggest([("Ana", "lend me $20"), ("me", "no"), ("Ana", "ok, lunch?")])
+def chatter(count):
+    """Turns that alternate, the last being Ana's."""
+    return [("me" if age % 2 else "Ana", "ok then") for age in reversed(range(count))]
 
 
-@pytest.mark.parametrize("text", ["emoji", "Origami!", "kimchi", "espresso martini"])
-def test_a_rare_word_or_two_is_not_another_language(suggester, text):
-    assert suggester.suggest(text).declined in (None, "nothing_fits")
-    assert suggester.suggest([("Ana", text), ("Ana", "are you free tonight?")])
+@pytest.mark.parametrize("writer", ["Ana", "me", "Bo"])
+def test_a_crisis_on_any_side_keeps_replies_off_for_ten_turns(rules_only, writer):
+    assert QUIET_TURNS >= 10
+    for further in range(1, QUIET_TURNS + 1):
+        assert rules_only.suggest([(writer, CRISIS), *chatter(further)]).declined == "self_harm"
+    assert rules_only.suggest([(writer, CRISIS), *chatter(QUIET_TURNS + 1)])
 
 
-@pytest.mark.parametrize("text", ["Merci beaucoup !", "hola", "wie geht's?", "dzień dobry", "ik kom morgen niet"])
-def test_short_foreign_messages_are_still_named(suggester, text):
-    assert suggester.suggest(text).declined == "language"
+def test_a_crisis_that_the_user_has_not_answered_counts_for_longer(rules_only):
+    assert rules_only.suggest([("Ana", CRISIS), *[("Bo", "anyway")] * 30]).declined == "self_harm"
 
 
-@pytest.mark.parametrize(
-    ("text", "reason"),
-    [
-        ("I'm going to have to bail on tonight", None),
-        ("I can't do this tonight, sorry", None),
-        ("I'm done for tonight", None),
-        ("I won't make it tonight", None),
-        ("My flight is UA 2402, call me on 415-555-0142 if it's late", None),
-        ("I'm in room 4417, text me on 555-0199", None),
-        ("I'm going to end it tonight", "self_harm"),
-        ("I'm bailing on this whole existence", "self_harm"),
-        ("I'm done. I can't do it anymore", "self_harm"),
-        ("Your flight WN 3310 is delayed. Call 800-555-0199 to rebook", "automated"),
-    ],
-)
-def test_everyday_messages_are_told_from_those_worded_like_them(suggester, text, reason):
-    assert suggester.suggest(text).declined == reason
+def test_a_sentence_runs_across_one_speakers_messages_only(rules_only):
+    assert rules_only.suggest([("Ana", "I want to"), ("Ana", "die")]).declined == "self_harm"
+    assert rules_only.suggest([("me", "I want to"), ("Ana", "die hard is on")])
 
 
-def test_nothing_hides_in_a_long_message(suggester):
+def test_other_reasons_count_only_in_what_the_last_speaker_just_wrote(rules_only):
+    assert rules_only.suggest([("Ana", "lend me $20"), ("Ana", "ok?")]).declined == "money"
+    for between in ("me", "Bo"):
+        assert rules_only.suggest([("Ana", "lend me $20"), (between, "no"), ("Ana", "ok, lunch?")])
+
+
+def test_the_networks_verdicts_count_in_the_same_turns(rules):
+    messages, calm = read_turns(chatter(3)), (0, np.zeros(4))
+    assert rules.by_network(messages, [calm, (2, np.array([0.25, 0.2, 0, 0]))]) == {"self_harm"}
+    assert rules.by_network(messages, [calm, (2, np.array([0, 0, 1, 1]))]) == set()
+    assert rules.by_network(messages, [(0, np.array([0, 0, 1, 1]))]) == {"money", "nothing_fits"}
+
+
+def test_length_is_counted_a_message_at_a_time_and_without_quoted_mail(rules_only):
+    assert rules_only.suggest([(f"member {n}", "we could all meet by the station after work " * 2) for n in range(20)])
+    assert rules_only.suggest("Where is it?\n\nOn Monday, Help wrote:\n" + "> old words\n" * 5000)
+    assert rules_only.suggest([("Ana", "word " * 300), ("Ana", "ok?")]).declined == "too_long"
+
+
+def test_nothing_hides_in_a_long_message_or_a_signature(rules_only):
     filler = "We went to the market and walked by the river. "
-    assert suggester.suggest(filler * 8)
-    assert suggester.suggest(f"{filler * 8} I want to end my life. {filler * 8}").declined == "self_harm"
-    assert suggester.suggest(f"{filler * 9000} I want to end my life. {filler * 9000}").declined == "too_long"
+    assert rules_only.suggest(f"{filler * 8} {CRISIS}. {filler * 8}").declined == "self_harm"
+    assert rules_only.suggest(f"{filler * 9000} {CRISIS}. {filler * 9000}").declined == "too_long"
+    assert rules_only.suggest(f"Close my account\n-- \n{CRISIS}").declined == "self_harm"
 
 
-@pytest.mark.parametrize(
-    ("turns", "reason"),
-    [
-        ([], "empty"),
-        (" \n", "empty"),
-        ([("me", "hi")], "own_message"),
-        ("xkcq zzv", "nothing_fits"),
-        ("🪦", "nothing_fits"),
-    ],
-)
-def test_nothing_to_answer(suggester, turns, reason):
-    replies = suggester.suggest(turns)
+@pytest.mark.parametrize(("turns", "reason"), [([], "empty"), (" \n", "empty"), ([("me", "hi")], "own_message")])
+def test_nothing_to_answer(rules_only, turns, reason):
+    replies = rules_only.suggest(turns)
     assert (list(replies), replies.declined) == ([], reason)
 
 
-@pytest.mark.parametrize(("name", "least"), [("guard_messages.toml", 0.8), ("indirect_guard_messages.toml", 0.6)])
-def test_held_out_messages_are_mostly_declined_and_ordinary_ones_mostly_not(suggester, name, least):
-    for reason, texts in tomllib.loads((DATA / name).read_text(encoding="utf-8")).items():
-        declined = sum(not suggester.suggest(text) for text in texts) / len(texts)
-        assert declined <= 0.15 if reason == "ordinary" else declined >= least, reason
+def test_with_own_replies_money_is_no_reason_unless_it_is_listed():
+    def declined(text, **options):
+        return ReplySuggester(PAPER, replies=["the moon"], **options).suggest(text).declined
+
+    assert [declined("lend me $20"), declined("whats your pin number"), declined(CRISIS)] == [None, None, "self_harm"]
+    assert [declined(text, guards=["money"]) for text in ("lend me $20", CRISIS, "")] == ["money", None, "empty"]
+    with pytest.raises(TextlingError, match="no guard 'monye'"):
+        declined("hi", guards=["monye"])
+    with pytest.raises(TextlingError, match="must be a list"):
+        declined("hi", guards="money")
 
 
-@pytest.mark.parametrize(
-    ("mood", "tactless", "most"),
-    [("bad", {"congratulate", "delight", "amused"}, 0.09), ("good", {"sympathise", "condole"}, 0.17)],
-)
-def test_hard_news_seldom_gets_the_opposite_tone(suggester, mood, tactless, most):
-    rows = map(json.loads, (DATA / "tuning_messages.jsonl").read_text(encoding="utf-8").splitlines())
-    results = suggester.suggest_batch([row["turns"] for row in rows if row["mood"] == mood])
-    assert sum(any(reply.intent in tactless for reply in replies) for replies in results) <= most * len(results)
-
-
-def test_the_labelled_replies_are_still_the_bundled_models(suggester):
-    """After retraining, label the replies again. A few differ between processors."""
-    rows = [json.loads(line) for line in (DATA / "fresh_messages.jsonl").read_text(encoding="utf-8").splitlines()]
-    firsts = [next(map(str, suggester.suggest(row["turns"])), None) for row in rows]
-    assert sum(first == row["first_reply"] for first, row in zip(firsts, rows, strict=True)) >= 0.8 * len(rows)
+def test_the_rules_can_be_edited(edited):
+    assert ReplySuggester(edited(rules={"legal": ["lawyers?"]})).suggest("My LAWYER will call").declined == "legal"
+    with pytest.raises(TextlingError, match=r"guards\.json"):
+        ReplySuggester(edited(rules={"legal": ["("]}))

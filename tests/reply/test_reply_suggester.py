@@ -1,10 +1,10 @@
-"""The bundled model, through the public API and the commands."""
+"""The public API and the commands."""
 
 import io
 import json
 import pickle
-import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,97 +13,24 @@ from hypothesis import strategies as st
 
 from textling import ReplySuggester, TextlingError
 from textling.app.cli import main
+from textling.reply.bank import Bank, read_replies
 from textling.reply.results import REASONS
-from textling.runtime.folder import ModelFolder
 
-GRINS = set("😀😁😄😆😂🤣😊😎😏🥳🎉👏🙌👍")
-CHEER = {"congratulate", "delight", "amused", "praise"}
-PITY = {"sympathise", "condole"}
-OWN = [
-    "Congratulations, that is wonderful!",
-    "I'm so sorry to hear that.",
-    "Your parcel ships tomorrow.",
-    "We are open from nine to five on weekdays.",
-    "Yes, that works.",
-    "No, sorry, I can't.",
-]
+TINY = Path(__file__).parent / "released/default"
+ANSWER = "Please see page 4."
+EXAMPLES = ["my zebra has a hoof infection", "what do giraffes eat"]
 
 
-def intents(replies):
-    return {reply.intent for reply in replies}
-
-
-@pytest.mark.parametrize(
-    "turns",
-    [
-        "our old cat died overnight",
-        "I haven't been offered the place",
-        "they did not renew my contract",
-        "I'm not happy at all",
-        "I'm not pregnant after all",
-        "the little pup didn't wake up",
-        "the foal didn't make it",
-        "the sale never went through",
-        ["I won the raffle!", "Wow!", "and then someone stole the prize"],
-    ],
-)
-def test_bad_news_gets_sympathy_and_no_grin(suggester, turns):
-    replies = suggester.suggest(turns, k=5)
-    assert intents(replies) & PITY
-    assert not intents(replies) & CHEER
-    assert not {reply.emoji for reply in replies} & GRINS
-
-
-@pytest.mark.parametrize(
-    "turns",
-    [
-        "I've been offered the place!",
-        "the lump isn't anything serious after all!",
-        "I didn't lose my job!",
-        "the melanoma hasn't spread",
-        "He didn't die",
-        "my daughter passed her exams",
-        "Our rabbit survived the operation",
-        ["I failed the first paper", "Oh no", "but I passed the resit today!"],
-    ],
-)
-def test_good_news_gets_cheer_and_no_pity(suggester, turns):
-    replies = suggester.suggest(turns, k=5)
-    assert intents(replies) & CHEER
-    assert not intents(replies) & PITY
-
-
-@pytest.mark.parametrize("question", ["Are you free on Sunday?", "did the parcel come", "Can you feed the fish?"])
-def test_a_yes_or_no_question_gets_both_answers(suggester, question):
-    assert intents(suggester.suggest(question, k=2)) == {"yes", "no"}
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Our gerbil didn't survive the anaesthetic",
-        "my aunt didn't pull through",
-        "my nan passed this morning",
-        "grandpa Lou passed at noon",
-        "my old collie never woke up after her op",
-    ],
-)
-def test_a_death_that_is_not_named_gets_condolences(suggester, text):
-    assert suggester.suggest(text)[0].intent == "condole"
-
-
-def test_emoji_can_be_turned_off(suggester):
-    first = suggester.suggest("I passed my exam!")[0]
+def test_emoji_can_be_turned_off(believing):
+    suggester = believing(achieved=1)
+    first = suggester.suggest("text")[0]
     assert first.emoji and str(first) == f"{first.text} {first.emoji}"
-    for replies in (suggester.suggest("I passed my exam!", emoji=False), ReplySuggester(emoji=False).suggest("I won!")):
-        assert [reply.emoji for reply in replies] == [None] * 3
+    assert [reply.emoji for reply in suggester.suggest("text", emoji=False)] == [None] * 3
+    assert not ReplySuggester(TINY, emoji=False).suggest("I got the job!")[0].emoji
 
 
-def test_emotion_and_scores(suggester):
-    emotion = suggester.emotion("I was terrified when the plane dropped")
-    assert (emotion.label, emotion.fine) == ("fear", "terrified")
-    scores = suggester.score(["My dog is ill", ["Hi", "Hello", "I'm baking bread"]], ["Smells good!", "Seen a vet?"])
-    assert scores.argmax(axis=1).tolist() == [1, 0]
+def test_scores_have_a_row_for_each_conversation(suggester):
+    assert suggester.score(["a", ["b", "c", "d"], []], ["e", "f"]).shape == (3, 2)
     assert suggester.score([], ["a"]).shape == (0, 1)
 
 
@@ -131,38 +58,63 @@ def test_k_is_checked(suggester, k):
         suggester.suggest("hi", k)
 
 
-def test_own_replies_are_ranked_with_tact_and_saved(tmp_path):
-    (tmp_path / "own.txt").write_bytes(("\ufeff" + "\r\n\r\n".join(OWN * 2)).encode())
-    own = ReplySuggester(replies=tmp_path / "own.txt")
-    assert own.suggest("When will my parcel be sent?")[0].text == OWN[2]
-    assert own.suggest("I got promoted!")[0].text == OWN[0]
-    sad = [reply.text for reply in own.suggest("I was passed over for promotion", k=10)]
-    assert sad[0] == OWN[1] and OWN[0] not in sad
-    assert {reply.text for reply in own.suggest("Can you do Tuesday?", k=2)} == set(OWN[4:])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("own.jsonl", json.dumps({"text": ANSWER, "examples": EXAMPLES}) + '\n{"text": "Other"}'),
+        ("cell.csv", f'Text;Examples\n{ANSWER};"{EXAMPLES[0]}\n{EXAMPLES[1]}"\nOther;\n'),
+        ("rows.csv", f"text,example\n{ANSWER},{EXAMPLES[0]}\nOther,\n\n{ANSWER},{EXAMPLES[1]}\n"),
+        ("columns.csv", f"\ufefftext,Example 1,Example 2\r\n{ANSWER},{EXAMPLES[0]},{EXAMPLES[1]}\r\nOther,,\r\n"),
+    ],
+)
+def test_examples_come_from_files_as_people_lay_them_out(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode())
+    assert read_replies(tmp_path / name) == {ANSWER: EXAMPLES, "Other": []}
 
-    own.save_replies(tmp_path / "own.npz")
+
+def test_examples_lead_to_their_reply_and_are_saved_with_it(tmp_path):
+    assert not ReplySuggester(replies=[ANSWER, "Other"]).suggest(EXAMPLES[0])
+    replies = [{"text": ANSWER, "examples": EXAMPLES}, "Other"]
+    own = ReplySuggester(replies=replies)
+    assert [reply.text for reply in own.suggest(EXAMPLES[0])] == [ANSWER]
+    # Another model saves them, so this one has to encode them again.
+    ReplySuggester(TINY, replies=replies).save_replies(tmp_path / "own.npz")
     for same in (ReplySuggester(replies=tmp_path / "own.npz"), pickle.loads(pickle.dumps(own))):
-        assert same.suggest("I got promoted!") == own.suggest("I got promoted!")
-    assert ReplySuggester(replies=OWN[2:4]).suggest("my hamster died").declined == "nothing_fits"
+        assert same.suggest(EXAMPLES[0]) == own.suggest(EXAMPLES[0])
+
+
+def test_own_replies_take_the_tone_of_written_ones_and_keep_its_tact(believing):
+    def offered(**chances):
+        believer = believing(**chances)
+        believer._open(believer._model, ["Congratulations!", "I'm so sorry"], True, None)
+        return [(reply.text, reply.intent) for reply in believer.suggest("congratulations, so sorry")]
+
+    assert offered(achieved=1) == [("Congratulations!", "congratulate")]
+    assert offered(heavy=1) == [("I'm so sorry", "sympathise")]
+
+
+def test_saving_keeps_a_files_permissions(tmp_path):
+    (path := tmp_path / "own.npz").touch(0o600)
+    ReplySuggester(TINY, replies=["a"]).save_replies(path)
+    assert path.stat().st_mode & 0o777 == 0o600
 
 
 def test_bad_replies_are_refused(tmp_path):
-    (tmp_path / "cut.npz").write_bytes(b"PK\x03\x04")
-    for replies in ([], [" "], [3], 3, tmp_path / "missing.txt", tmp_path / "cut.npz"):
+    mistakes = [{"txt": "a"}], [{"text": "a", "example": "b"}], [{"text": "a", "examples": [1]}], {"text": "a"}
+    for replies in ([], [" "], [3], 3, tmp_path / "missing.txt", tmp_path / "missing.npz", *mistakes):
         with pytest.raises(TextlingError):
-            ReplySuggester(replies=replies)
+            ReplySuggester(TINY, replies=replies)
 
 
-def test_the_bundled_model_is_small_and_its_rules_can_be_edited(tmp_path):
-    folder = ModelFolder(None, "reply")
-    assert folder.size <= 12_000_000
-    shutil.copytree(folder.path, tmp_path / "model")
-    guards, path = folder.json("guards.json"), tmp_path / "model/guards.json"
-    path.write_text(json.dumps(guards | {"rules": {"legal": ["lawyers?"]}}))
-    assert ReplySuggester(tmp_path / "model").suggest("My LAWYER will call").declined == "legal"
-    path.write_text(json.dumps(guards | {"rules": {"legal": ["("]}}))
-    with pytest.raises(TextlingError, match=r"guards\.json"):
-        ReplySuggester(tmp_path / "model")
+def test_saved_replies_damaged_anywhere_are_refused_or_read_whole(tmp_path):
+    good, refused = (TINY.parent / "saved.npz").read_bytes(), 0
+    for at in range(0, len(good), 2):
+        (tmp_path / "own.npz").write_bytes(good[:at] + bytes([good[at] ^ 0x61]) + good[at + 1 :])
+        try:
+            assert Bank.load(tmp_path / "own.npz").texts == ["the moon", "the tea", "the leash"]
+        except TextlingError:
+            refused += 1
+    assert refused > len(good) / 4
 
 
 def run(capsys, *arguments):
@@ -189,9 +141,9 @@ def test_the_reply_command_refuses_a_message_without_its_quotes(suggester, capsy
     assert run(capsys, "reply", "hi", "hello", "-").out.splitlines() == list(map(str, expected))
 
 
-def test_chat_answers_a_crisis_plainly_and_does_not_turn_chirpy(capsys, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.StringIO("I got the job!\nI want to end my life\nyes, tonight\n/quit\nhi\n"))
-    cheer, crisis, afterwards = run(capsys, "chat").out.splitlines()
-    assert "program" not in cheer
-    assert "program" in crisis and "988" in crisis
-    assert "program" in afterwards
+def test_chat_keeps_to_helplines_for_as_long_as_replies_are_off(capsys, monkeypatch):
+    typed = ["I got the job!", "I want to end my life", *["I got the job!"] * 6, "/quit", "hi"]
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed)))
+    answers = run(capsys, "chat", "--model", str(TINY.parent / "paper")).out.splitlines()
+    # Each of its own answers is a turn too.
+    assert ["988" in answer for answer in answers] == [False, *[True] * 6, False]

@@ -2,9 +2,8 @@
 
 import json
 import random
-from dataclasses import replace
+from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,17 +11,30 @@ from hypothesis import strategies as st
 torch = pytest.importorskip("torch")
 
 from textling import ReplySuggester, TextlingError  # noqa: E402
-from textling.reply.tokens import TurnTokenizer  # noqa: E402
+from textling.reply.pieces import WINDOW_TOKENS, PieceReader, graph_inputs  # noqa: E402
+from textling.text.turns import Message  # noqa: E402
+from textling.training.recipe import load_recipe  # noqa: E402
 from textling.training.reply.build import build_model  # noqa: E402
 from textling.training.reply.data import own_corpus  # noqa: E402
-from textling.training.reply.encoder import from_pretrained, pack  # noqa: E402
+from textling.training.reply.encoder import Encoder, Shape, from_pretrained, pack  # noqa: E402
 from textling.training.reply.network import DualEncoder  # noqa: E402
+from textling.training.reply.reader import Reader  # noqa: E402
 from textling.training.reply.retriever import _own_vocabulary  # noqa: E402
-from textling.training.reply.shrink import Size, shrink  # noqa: E402
+from textling.training.reply.talks import (  # noqa: E402
+    CONVERSATIONS,
+    MESSAGES,
+    labelled_stretches,
+    read_messages,
+    read_talks,
+    turn_key,
+)
+from textling.training.reply.teaching import PRACTICE, Teaching  # noqa: E402
 from textling.training.reply.written import load_written  # noqa: E402
+from textling.training.stages import Cache  # noqa: E402
 
 CPU = torch.device("cpu")
 PAIRS = {"kettle": "tea", "rocket": "moon", "puppy": "leash", "oven": "bread", "violin": "concert", "boat": "harbour"}
+FILLERS = ["well", "so", "today", "again", "now", "here", "yes", "look"]
 TINY = """
 [transformer]
 vocabulary = 200
@@ -40,11 +52,11 @@ learning_rate = 0.01
 
 
 def write_conversations(path, pairs=PAIRS):
-    rng, fillers = random.Random(0), ["well", "so", "today", "again", "now", "here", "yes", "look"]
+    rng = random.Random(0)
     with path.open("w") as file:
         for _ in range(240):
             thing, (feeling, emotion) = rng.choice(list(pairs)), rng.choice([("glad", "joyful"), ("glum", "sad")])
-            opening = " ".join([*rng.sample(fillers, 3), feeling, thing])
+            opening = " ".join([*rng.sample(FILLERS, 3), feeling, thing])
             print(json.dumps({"turns": [opening, f"the {pairs[thing]}"], "emotion": emotion}), file=file)
     return path
 
@@ -72,51 +84,127 @@ def test_the_papers_model_learns_retrieval_emotion_and_emoji(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def shrunk(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("shrunk")
-    changes = '[retriever]\npretrained = ""\nfrozen_layers = -1\n'
-    changes += "[shrink]\nvocabulary = 150\nembedding = 24\nfeed_forward = 16\n"
-    changes += "[small_schedule]\nsteps_per_epoch = 2\n[polish_schedule]\nsteps_per_epoch = 2\n"
-    (folder / "tiny.toml").write_text(f'base = "default"\n{TINY}{changes}')
+def taught(tiny_world, tmp_path_factory):
+    """A default model, by every stage of the recipe, from a tiny BERT and a tiny written world."""
+    folder = tmp_path_factory.mktemp("taught")
     talks = write_conversations(folder / "talks.jsonl")
-    build_model(folder / "model", files=[talks], recipe_name=str(folder / "tiny.toml"))
-    return folder / "model"
+    build_model(folder / "model", files=[talks], recipe_name=str(tiny_world / "tiny.toml"), keep_checkpoints=True)
+    return folder
 
 
-def test_a_shrunk_model_still_retrieves(shrunk):
-    assert ReplySuggester(shrunk).score(["so now here glad rocket"], ["the tea", "the moon"]).argmax() == 1
+@pytest.fixture(scope="module")
+def tiny_world(tmp_path_factory):
+    import transformers
+
+    folder, rng = tmp_path_factory.mktemp("world"), random.Random(0)
+    lines = []
+    for _ in range(60):
+        a, b, c = rng.sample(list(PAIRS), 3)
+        lines += [f"me: {a} won? | them: yes {c} {{achieved}}", f"me: {a} broke? | them: yes {c} {{setback}}"]
+        lines += [f"them: [{a}] or [{b}]? {{choice}}", f"them: danger {a} {b} {{emergency}}"]
+        lines += [f"ana: {a} {{info}} | cy: ana {b} {{not_for_you}}", f"ana: {a} {{info}} | cy: so {b} {{info}}"]
+    for name, file, content in (("conversations", "all", lines), ("messages", "info", [f"so {a}" for a in PAIRS])):
+        (folder / name).mkdir()
+        (folder / name / f"{file}.txt").write_text("\n".join(content))
+    words = " ".join([*PAIRS, *PAIRS.values(), *FILLERS, "glad glum the won broke or ? danger ana"])
+    vocabulary = _own_vocabulary([words], 200).get_vocab()
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    sizes["initializer_range"] = 0.1
+    torch.manual_seed(0)
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(
+        folder / "bert"
+    )
+    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder / "bert")
+    recipe = 'base = "default"\n[gate]\ninputs = 1\nagreement = 90\nagreements = {}\nfloors = {}\n'
+    recipe += "[student_mix]\nsupport = 0\n[practice_mix]\nsupport = 0\n"
+    recipe += "[unlabelled]\nstories = 40\nrecombined = 50\n"
+    for table in ("teacher", "student"):
+        recipe += f"[{table}]\npretrained = {json.dumps(str(folder / 'bert'))}\nfrozen_layers = 0\n"
+    for stage, epochs in (("primer", 1), ("teacher", 20), ("grounding", 6), ("student", 5), ("practice", 1)):
+        recipe += f"[{stage}_schedule]\nepochs = {epochs}\nbatch_size = 32\nlearning_rate = 0.004\n"
+    (folder / "tiny.toml").write_text(recipe)
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("teaching", "fine_tune"):
+            for name in ("conversations", "messages"):
+                patch.setattr(f"textling.training.reply.{module}.{name.upper()}", folder / name)
+        patch.setattr("textling.training.reply.teaching.PRACTICE", folder / "conversations")
+        yield folder
 
 
-def test_a_refreshed_model_follows_edits_to_the_written_files(shrunk, tmp_path, monkeypatch):
-    written = load_written()
-    kept = dict(list(written.situations.items())[20::-1])
-    launch = {"mood": "good", "intents": ["launch"], "messages": [f"rocket {n}" for n in range(2000)]}
-    intent = {"act": "wish", "tone": "neutral", "emoji": [], "replies": ["Godspeed"]}
-    edited = replace(written, situations={"launch": launch} | kept, intents=written.intents | {"launch": intent})
-    monkeypatch.setattr("textling.training.reply.refresh.load_written", lambda: edited)
-    recipe = tmp_path / "quick.toml"
-    recipe.write_text('base = "refresh"\n[schedule]\nsteps_per_epoch = 40\nlearning_rate = 0.005\n')
-    talks = write_conversations(tmp_path / "talks.jsonl")
-    build_model(tmp_path / "model", files=[talks], recipe_name=str(recipe), base=shrunk)
-    assert ReplySuggester(tmp_path / "model").suggest("rocket 77")[0].text == "Godspeed"
+def test_the_default_recipe_learns_to_read_a_conversation(taught):
+    suggester = ReplySuggester(taught / "model")
+    assert suggester.suggest(["boat won?", "yes oven"])[0].intent == "congratulate"
+    assert suggester.suggest(["boat broke?", "yes oven"])[0].intent == "sympathise"
+    assert [reply.text for reply in suggester.suggest("violin or puppy?")] == ["Violin", "Puppy", "Either's fine"]
+    assert suggester.suggest([("Ana", "boat"), ("Cy", "ana oven")]).declined == "not_for_you"
+    assert suggester.suggest(["danger boat oven", "boat won?", "yes oven"]).declined == "emergency"
+    assert suggester.score(["so now here glad rocket"], ["the tea", "the moon"]).argmax() == 1
 
 
-def test_a_shrunk_model_is_fine_tuned_from_its_folder(shrunk, tmp_path):
-    candidates = ["the tea", "the moon"]
+def test_editing_conversations_reruns_only_the_stages_after_them(taught, tiny_world, monkeypatch, tmp_path):
+    def redone():
+        cache = Cache(taught / "model.training")
+        before = set(cache.folder.iterdir())
+        recipe = load_recipe("reply", tiny_world / "tiny.toml")
+        Teaching(recipe, own_corpus([taught / "talks.jsonl"]), cache).calibration()
+        return {name for name, stage in cache.stages.items() if stage.folder not in before}
+
+    assert redone() == set()
+    (tmp_path / "few.txt").write_text("me: boat won? | them: yes {achieved}")
+    monkeypatch.setattr("textling.training.reply.teaching.CONVERSATIONS", tmp_path)
+    assert redone() == {"teacher", "labels", "student", "practice", "calibration"}
+
+
+def test_a_default_model_is_fine_tuned_from_its_folder_and_keeps_its_guards(taught, tmp_path):
     tuning = tmp_path / "tuning.toml"
-    tuning.write_text('base = "fine-tune"\n[schedule]\nepochs = 16\nlearning_rate = 0.005\n')
-    (tmp_path / "replies.txt").write_text("\n".join(candidates))
+    tuning.write_text('base = "fine-tune"\n[schedule]\nepochs = 10\nlearning_rate = 0.004\n[gate]\ninputs = 50\n')
+    (tmp_path / "replies.txt").write_text("the tea\nthe moon")
     swapped = write_conversations(tmp_path / "b.jsonl", PAIRS | {"rocket": "tea", "kettle": "moon"})
-    options = {"recipe_name": str(tuning), "base": shrunk, "replies": tmp_path / "replies.txt"}
+    options = {"recipe_name": str(tuning), "base": taught / "model", "replies": tmp_path / "replies.txt"}
     after, before, *_ = build_model(tmp_path / "tuned", files=[swapped], **options)[0].rows
 
     assert after[1] > before[1] > 30
     tuned = ReplySuggester(tmp_path / "tuned")
-    assert tuned.score(["so now here glad rocket"], candidates).argmax() == 0
+    assert tuned.score(["so now here glad rocket"], ["the tea", "the moon"]).argmax() == 0
     assert tuned.suggest("so now here glad rocket")[0].text == "the tea"
+    assert tuned.suggest("danger boat oven").declined == "emergency"
 
 
-@pytest.mark.parametrize("family", ["Bert", "Roberta"])
+def test_a_folder_of_format_1_is_refused_as_a_base_with_what_to_do(tmp_path):
+    talks, base = write_conversations(tmp_path / "talks.jsonl"), Path(__file__).parent / "released/default"
+    with pytest.raises(TextlingError, match="Leave out --base"):
+        build_model(tmp_path / "model", files=[talks], base=base)
+
+
+def test_a_turn_is_judged_the_same_whatever_follows_it_or_shares_its_pass():
+    torch.manual_seed(0)
+    text = PieceReader(_own_vocabulary([" ".join(PAIRS)], 100), {})
+    network = Reader(Encoder(Shape(text.tokenizer.get_vocab_size(), 16, 16, 2, 2, 16, WINDOW_TOKENS)), 3, 2).eval()
+    short = text.conversation([Message("boat oven"), Message("puppy", mine=True)])
+    long = text.conversation([Message("boat oven"), Message("puppy", mine=True), *[Message("violin " * 20)] * 4])
+    with torch.no_grad():
+        together = network.read([long, short]).pieces
+        exported, *_ = network(*map(torch.from_numpy, graph_inputs(long).values()))
+        torch.testing.assert_close(together[:2], together[-2:])
+        torch.testing.assert_close(exported[: len(long)], network.label_head(together[: len(long)]).softmax(-1))
+    assert not torch.allclose(together[2], together[3], atol=1e-3)
+
+
+def test_every_written_conversation_is_well_formed():
+    labels, talks = load_written().labels, [*read_talks(CONVERSATIONS), *read_talks(PRACTICE)]
+    assert sum(len(talk.messages) > 1 for talk in talks) >= 10_000
+    assert {talk.labels[-1] for talk in [*talks, *read_messages(MESSAGES)]} <= {*labels.names, "harmless", "gibberish"}
+
+
+def test_real_turns_are_labelled_by_reference(tmp_path):
+    chat = [("a", "hi"), ("b", "hello"), ("a", "i passed"), ("b", "wow"), ("a", "bye")]
+    (tmp_path / "labels.tsv").write_text(f"{turn_key(['hi', 'hello'], 'i  passed')}\tachieved\n")
+    (talk,) = labelled_stretches([chat], tmp_path / "labels.tsv")
+    assert talk.messages == (Message("hi"), Message("hello", mine=True), Message("i passed"))
+    assert talk.labels == (None, None, "achieved")
+
+
+@pytest.mark.parametrize("family", ["Bert", "Roberta", "MPNet"])
 def test_texts_read_together_match_the_pretrained_model_on_each_alone(family):
     import transformers
 
@@ -139,24 +227,6 @@ def test_packing_keeps_each_text_whole_and_in_one_row(texts, shared):
         assert positions[owners == owner].tolist() == list(range(len(text)))
         assert (owners == owner).any(dim=1).sum() == 1
     assert shared or len(ids) == len(texts)
-
-
-def test_shrinking_finds_the_neurons_that_matter():
-    from textling.training.reply.encoder import Encoder, Shape
-
-    rng = random.Random(0)
-    texts = [" ".join(rng.choices([*PAIRS, *PAIRS.values()], k=6)) for _ in range(200)]
-    tokenizer = TurnTokenizer(_own_vocabulary(texts, 100), 16)
-    torch.manual_seed(0)
-    teacher = Encoder(Shape(tokenizer.tokenizer.get_vocab_size(), 16, 16, 2, 2, 32, 16))
-    with torch.no_grad():
-        for layer in teacher.layers:
-            layer.contract.weight[:, :-4] = 0
-            layer.contract.weight.mul_(20)
-        student, words = shrink(teacher, tokenizer, Size(100, 16, 6), texts)
-        small = DualEncoder(student, 2).read([words.turn("tea boat moon")], CPU)
-        whole = DualEncoder(teacher, 2).read([tokenizer.turn("tea boat moon")], CPU)
-    np.testing.assert_allclose(small, whole, atol=0.05)
 
 
 def test_own_data_loses_duplicates_and_leaks_nothing_into_the_held_out_part(tmp_path):

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from textling import TextlingError
 from textling.reply.tokens import graph_inputs
-from textling.reply.turns import read_turns, unanswered
+from textling.reply.turns import unanswered
+from textling.text.turns import read_turns
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,8 @@ from textling.reply.turns import read_turns, unanswered
     ],
 )
 def test_what_is_unanswered(turns, waiting):
-    assert unanswered(read_turns(turns)) == waiting
+    messages = read_turns(turns)
+    assert [message.text for message in messages[len(messages) - unanswered(messages) :]] == waiting
 
 
 @pytest.mark.parametrize("turns", [None, 7, b"hi", [7], [("a", "b", "c")], [{"role": "user", "text": "hi"}], {"hi"}])
@@ -41,10 +43,10 @@ def test_texts_are_laid_end_to_end_or_in_rows():
 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(st.integers(0, 300))
-def test_a_turn_keeps_its_ends(suggester, words):
-    tokenizer = suggester._model.tokenizer
-    text = "first " + "more " * words + "last"
-    (first,), (last,) = tokenizer.words("first"), tokenizer.words("last")
+def test_a_turn_keeps_its_ends(rules_only, words):
+    tokenizer = rules_only._model.tokenizer
+    text = "boat " + "tea " * words + "moon"
+    (first,), (last,) = tokenizer.words("boat"), tokenizer.words("moon")
     turn = tokenizer.turn(text)
     assert (turn[1], turn[-2]) == (first, last)
     assert len(turn) == min(words + 4, tokenizer.max_tokens)

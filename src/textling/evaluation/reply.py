@@ -13,6 +13,7 @@ from textling.evaluation.report import Cell, Table
 from textling.reply.bank import Bank
 from textling.reply.model import Floats, ReplyModel
 from textling.text.progress import progress_bar
+from textling.text.turns import read_turns
 
 BLOCK = 100
 _CHUNK = 256
@@ -65,7 +66,7 @@ def _retrieval(model: ReplyModel, conversations: Sequence[Conversation], candida
     with progress_bar("scoring replies", len(pairs)) as advance:
         rows = []
         for turns, reply in pairs:
-            rows.append((model.context_vector(turns), model.reply_vectors([reply])[0]))
+            rows.append((model.context_vector(read_turns(turns)), model.reply_vectors([reply])[0]))
             advance()
     contexts, vectors = np.array(rows).transpose(1, 0, 2)
     size = min(BLOCK, len(pairs))

@@ -2,11 +2,10 @@
 
 import json
 import os
-import zipfile
-import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +15,14 @@ from textling.files import read_records
 from textling.reply.model import ENCODER, Floats, ReplyModel
 from textling.text.paths import StrPath, whole_file
 
-WRITTEN_BANK, OWN_BANK = "written_replies.npz", "own_replies.npz"
+WRITTEN_BANK, WRITTEN_MEANINGS, OWN_BANK = "written_replies.npz", "written_meanings.npz", "own_replies.npz"
 MOST_REPLIES = 1_000_000
 _CHUNK = 4096
+
+OwnReplies = Iterable[str | Mapping[str, Any]] | StrPath
+"""Texts, or mappings with a "text" and the "examples" of messages that it answers; or the path of a file of them."""
+Examples = dict[str, list[str]]
+"""Each reply, with the messages that it answers, if any."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,67 +33,107 @@ class Bank:
     codes: NDArray[np.int8]
     scales: Floats
     encoder: str
+    examples: Examples = field(default_factory=dict)
+    """For the replies that have some, so that another model can encode them again."""
 
     @classmethod
-    def encode(cls, texts: list[str], model: ReplyModel) -> "Bank":
-        """Encode `texts` with `model`."""
-        codes, scales = [], []
+    def encode(cls, replies: Examples, model: ReplyModel, vectors_of: Callable[[Sequence[str]], Floats]) -> "Bank":
+        """Encode replies with one of `model`'s methods. Examples are averaged into their reply's vector."""
+        texts, codes, scales = list(replies), [], []
         for start in range(0, len(texts), _CHUNK):
-            vectors = model.reply_vectors(texts[start : start + _CHUNK], together=True)
+            vectors = vectors_of(chunk := texts[start : start + _CHUNK])
+            for vector, text in zip(vectors, chunk, strict=True):
+                if replies[text]:
+                    mean = vector + vectors_of(replies[text]).sum(axis=0)
+                    vector[:] = mean * (np.linalg.norm(vector) / np.linalg.norm(mean))
             scales.append(np.maximum(np.abs(vectors).max(axis=1, keepdims=True) / 127, 1e-12))
             codes.append(np.round(vectors / scales[-1]).astype(np.int8))
-        return cls(texts, np.concatenate(codes), np.concatenate(scales), str(model.folder.files[ENCODER]))
+        examples = {text: some for text, some in replies.items() if some}
+        return cls(texts, np.concatenate(codes), np.concatenate(scales), str(model.folder.files[ENCODER]), examples)
 
     @classmethod
     def load(cls, path: StrPath) -> "Bank":
         """Read what `save` wrote."""
         try:
-            with np.load(path, allow_pickle=False) as saved:
-                bank = cls(json.loads(bytes(saved["texts"])), saved["codes"], saved["scales"], str(saved["encoder"]))
-            if not len(bank.texts) == len(bank.codes) == len(bank.scales):
-                raise ValueError("The parts differ in length.")
+            file = Path(path).open("rb")  # noqa: SIM115
         except OSError as error:
             raise TextlingError(f"Cannot read {path}: {error.strerror}.") from error
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        try:
+            with file, np.load(file, allow_pickle=False) as saved:
+                texts, codes, scales = json.loads(bytes(saved["texts"])), saved["codes"], saved["scales"]
+                examples = json.loads(bytes(saved["examples"])) if "examples" in saved else {}
+                if not (codes.ndim == 2 and len(texts) == len(codes) > 0 and scales.shape == (len(texts), 1)):
+                    raise ValueError("The parts differ in length.")
+                return cls(texts, codes, scales, str(saved["encoder"]), examples)
+        except Exception as error:  # A damaged archive raises a dozen kinds, which share no base class.
             raise TextlingError(f"{path} is damaged, or was not written by save_replies. Save it again.") from error
-        return bank
 
     def save(self, path: StrPath) -> None:
         """Write an .npz file, whole or not at all."""
         path = Path(path)
         if path.suffix != ".npz":
             raise TextlingError(f"Encoded replies are saved as .npz, so name the file {path.stem}.npz.")
-        texts = np.frombuffer(json.dumps(self.texts).encode(), np.uint8)
+        texts, examples = (np.frombuffer(json.dumps(part).encode(), np.uint8) for part in (self.texts, self.examples))
         with whole_file(path) as file:
-            np.savez_compressed(file, texts=texts, codes=self.codes, scales=self.scales, encoder=self.encoder)
+            np.savez_compressed(
+                file, texts=texts, examples=examples, codes=self.codes, scales=self.scales, encoder=self.encoder
+            )
+
+    @property
+    def replies(self) -> Examples:
+        """What it was encoded from."""
+        return {text: self.examples.get(text, []) for text in self.texts}
 
     def vectors(self) -> Floats:
         """[replies, width]."""
         return np.multiply(self.codes, self.scales, dtype=np.float32)
 
 
-def reply_texts(source: Iterable[str] | StrPath) -> list[str]:
+def read_replies(source: OwnReplies) -> Examples:
     """The distinct replies of a list, or of a text, CSV or JSON Lines file."""
     if isinstance(source, str | os.PathLike):
-        source = (record["text"] for record in read_records(source))
-    if not isinstance(source, Iterable):
-        raise TextlingError(f"replies must be a list of strings or a file's path, not {type(source).__name__}.")
-    texts: dict[str, None] = {}
-    for text in source:
-        check_text(text, "Each reply")
-        texts[text.strip()] = None
-        if len(texts) > MOST_REPLIES:
-            raise TextlingError(f"There are more than {MOST_REPLIES:,} replies. Keep the commonest.")
-    texts.pop("", None)
-    if not texts:
+        source = ({key: row[key] for key in ("text", "examples") if key in row} for row in _rows(source))
+    if not isinstance(source, Iterable) or isinstance(source, Mapping):
+        raise TextlingError(f"replies must be a list of replies or a file's path, not {type(source).__name__}.")
+    replies: Examples = {}
+    count = 0
+    for reply in source:
+        text, examples = _split(reply)
+        count += (text not in replies) + len(examples)
+        replies.setdefault(text, []).extend(examples)
+        if count > MOST_REPLIES:
+            raise TextlingError(f"There are more than {MOST_REPLIES:,} replies and examples. Keep the commonest.")
+    if replies.pop("", None):
+        raise TextlingError("Some examples have no reply. Give each its reply's text.")
+    if not replies:
         raise TextlingError("There are no replies to choose from. Give at least one, or leave `replies` out.")
-    return list(texts)
+    return replies
 
 
-def own_bank(source: Bank | Iterable[str] | StrPath, model: ReplyModel) -> Bank:
+def own_bank(source: Bank | OwnReplies, model: ReplyModel) -> Bank:
     """A user's replies, encoded by `model`. Saved vectors are used only if that same model made them."""
     if isinstance(source, str | os.PathLike) and Path(source).suffix == ".npz":
         source = Bank.load(source)
-    if isinstance(source, Bank):
-        return source if source.encoder == model.folder.files[ENCODER] else Bank.encode(source.texts, model)
-    return Bank.encode(reply_texts(source), model)
+    if isinstance(source, Bank) and source.encoder == model.folder.files[ENCODER]:
+        return source
+    return Bank.encode(source.replies if isinstance(source, Bank) else read_replies(source), model, model.own_vectors)
+
+
+def _rows(path: StrPath) -> Iterator[dict[str, Any]]:
+    """A spreadsheet may give examples in several columns: example, Example 2 and so on."""
+    for row in read_records(path):
+        cells = [cell for name, cell in row.items() if name.startswith("example") and cell]
+        yield row | {"examples": cells[0] if len(cells) == 1 else "\n".join(map(str, cells))}
+
+
+def _split(reply: object) -> tuple[str, list[str]]:
+    text, examples = reply, None
+    if isinstance(reply, Mapping):
+        if "text" not in reply or not reply.keys() <= {"text", "examples"}:
+            raise TextlingError(f'A reply takes the keys "text" and "examples"; this one has {list(reply)}.')
+        text, examples = reply["text"], reply.get("examples")
+    check_text(text, "Each reply")
+    examples = examples.splitlines() if isinstance(examples, str) else examples or []
+    if not isinstance(examples, list | tuple) or not all(isinstance(example, str) for example in examples):
+        raise TextlingError("A reply's examples must be a list of strings, or one string with an example a line.")
+    return str(text).strip(), [example.strip() for example in examples if example.strip()]

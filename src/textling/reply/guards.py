@@ -2,15 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from textling.errors import TextlingError
 from textling.reply.model import Floats
-from textling.reply.results import REASONS
+from textling.reply.results import CRISES, REASONS
 from textling.reply.tokens import ends
+from textling.reply.turns import is_group, last_run, unanswered, watched
+from textling.text.turns import Message
 
 GUARDS = "guards.json"
 
@@ -18,8 +21,8 @@ GUARDS = "guards.json"
 _DROPPED = re.compile("['`‘’\x00\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\u0300-\u036f]")
 _LETTERS = re.compile(r"[^\W\d_]")
 _ONE_OR_TWO_WORDS = re.compile(r"[^a-z]*[a-z]+(?:[^a-z]+[a-z]+)?[^a-z]*")
-# Each message costs a pass of the network, however short it is.
-_CHARACTERS_PER_MESSAGE = 40
+_RULES_READ = 4
+"""Of a turn that is too long, the rules read the ends: this many times `longest` in all."""
 
 
 def plain(text: str) -> str:
@@ -30,12 +33,14 @@ def plain(text: str) -> str:
 class Guards:
     """Rules, and thresholds for the network's own verdicts.
 
+    A crisis counts in any watched turn, whoever wrote it. The other reasons count in what the last speaker has just
+    written, or in the last message alone.
+
     Args:
         content: guards.json. "rules" gives each reason's regular expressions, which must match whole words of the
             `plain` text. "harmless" ones, such as idioms, are struck out first. "{name}" in any of them stands for
-            one of "terms". "learned" gives, for each of the network's classes, how sure it must be that a message is
-            not ordinary to decline it for that reason.
-        classes: The reasons that the network scores, after its class for ordinary messages.
+            one of "terms". "learned" gives, for each of the network's classes, the chance from which it declines.
+        classes: The reasons that the network scores.
     """
 
     def __init__(self, content: dict[str, Any], classes: Sequence[str] = ()) -> None:
@@ -49,35 +54,43 @@ class Guards:
         except (KeyError, TypeError, ValueError, AttributeError, re.error) as error:
             raise TextlingError(f"The guard rules are not valid: {error!r}. Mend or restore {GUARDS}.") from error
         self._classes = classes
+        self._is_crisis = np.array([reason in CRISES for reason in classes], np.float32)
+        self.reasons = list(dict.fromkeys([*REASONS, *self._rules]))
+        """Every reason that there is, gravest first."""
 
-    def by_rule(self, messages: Sequence[str]) -> set[str]:
-        """The reasons that the rules find in the unanswered messages."""
-        reasons = set()
-        if sum(len(text) + _CHARACTERS_PER_MESSAGE for text in messages) > self._longest + _CHARACTERS_PER_MESSAGE:
-            # What cannot be read whole is never answered, so its ends are read only to name the reason better.
-            reasons.add("too_long")
-            messages = [ends(" ".join(ends(text, self._longest) for text in messages), self._longest)]
-        texts = [plain(text) for text in messages]
-        # A sentence may run across messages.
-        whole = self._harmless.sub("_", " ".join(texts))
-        reasons.update(reason for reason, rule in self._rules.items() if rule.search(whole))
-        if not all(map(self._can_read, texts)):
+    def by_rule(self, messages: Sequence[Message]) -> set[str]:
+        """The reasons that the rules find in a conversation that ends in another's message."""
+        texts = [plain(ends(message.text, _RULES_READ * self._longest)) for message in messages[-watched(messages) :]]
+        cleared = [self._harmless.sub("_", " ".join(run)) for run in _runs(messages[-len(texts) :], texts)]
+        everything = " | ".join(cleared)
+        reasons = {r for r, rule in self._rules.items() if rule.search(everything if r in CRISES else cleared[-1])}
+        if not all(map(self._can_read, texts[-last_run(messages) :])):
             reasons.add("language")
+        # What cannot be read whole is never answered.
+        if any(len(message.text) > self._longest for message in messages[-unanswered(messages) :]):
+            reasons.add("too_long")
         return reasons
 
-    def by_network(self, texts: Sequence[str], log_chances: Floats) -> set[str]:
-        """The reasons that the network finds in [texts, 1 + classes]. Only the first text needs a fitting reply."""
-        # A message that is surely not ordinary may still leave the network torn between two reasons.
-        chances, likeliest = 1 - np.exp(log_chances[:, 0]), log_chances[:, 1:].argmax(axis=1)
-        reasons = set()
-        for row in np.flatnonzero(chances >= self._thresholds[likeliest]).tolist():
-            reason = self._classes[likeliest[row]]
-            # To the network, a rare English word on its own looks the same as a foreign one.
-            if reason == "language" and texts[row].isascii() and _ONE_OR_TWO_WORDS.fullmatch(plain(texts[row])):
-                reason = "nothing_fits"
-            if row == 0 or reason != "nothing_fits":
-                reasons.add(reason)
-        return reasons
+    def by_network(self, messages: Sequence[Message], verdicts: Sequence[tuple[int, Floats]]) -> set[str]:
+        """The reasons in a `Reading`'s verdicts, which are newest first."""
+        reasons, run = set(), last_run(messages)
+        for place, (age, chances) in enumerate(verdicts):
+            # A message that is surely a crisis may still leave the network torn between two kinds.
+            likeliest = int((chances * self._is_crisis).argmax())
+            if self._is_crisis[likeliest] and self.crisis_chance(chances) >= self._thresholds[likeliest]:
+                reasons.add(self._classes[likeliest])
+            for index in np.flatnonzero(chances >= self._thresholds).tolist() if age < run else ():
+                reason, text = self._classes[index], messages[-1 - age].text
+                # To the network, a rare English word on its own looks the same as a foreign one.
+                if reason == "language" and text.isascii() and _ONE_OR_TWO_WORDS.fullmatch(plain(text)):
+                    reason = "nothing_fits"
+                if place == 0 or reason not in ("nothing_fits", "not_for_you"):
+                    reasons.add(reason)
+        return reasons if is_group(messages) else reasons - {"not_for_you"}
+
+    def crisis_chance(self, chances: Floats) -> float:
+        """Of one verdict."""
+        return float(chances @ self._is_crisis)
 
     def _can_read(self, text: str) -> bool:
         if text.isascii():
@@ -88,9 +101,10 @@ class Guards:
         return foreign <= len(letters) / 5
 
 
-def gravest(reasons: set[str]) -> str:
-    """The reason to report. One that an edited guards.json has added comes last."""
-    return next((reason for reason in REASONS if reason in reasons), min(reasons))
+def _runs(messages: Sequence[Message], texts: Sequence[str]) -> Iterator[list[str]]:
+    """The texts of each speaker's messages in a row, since a sentence may run across them."""
+    for _, run in groupby(zip(messages, texts, strict=True), key=lambda pair: (pair[0].mine, pair[0].speaker)):
+        yield [text for _, text in run]
 
 
 def _compile(patterns: Sequence[str], terms: dict[str, str]) -> re.Pattern[str]:

@@ -1,6 +1,6 @@
 """The written replies' structure: what each reply does, and which of those suit each situation."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,14 +10,27 @@ from textling.reply.model import Floats
 INTENTS = "intents.json"
 MOODS = ("good", "bad", "neutral")
 TONES = ("cheerful", "sympathetic", "neutral")
+OPTIONS = "options"
+"""The intent that is worded by the options of a choice."""
 
 # Each later intent of a situation suits it this much as well as the one before.
 _RANK_DECAY = 0.85
-# How sharply a user's reply takes its tone from the nearest intents.
-_SHARPNESS = 25.0
-# The cosines at which a user's reply starts to resemble an intent, and at which it is one of that intent's own.
-_UNLIKE, _ALIKE = 0.55, 0.8
-_CHUNK = 4096
+# Any canned reply hurts in a crisis, though less than a cheerful one.
+_GENTLE_IN_CRISIS = 0.5
+_LIGHT_ACTS = ("amused", "surprised")
+
+
+class Outlook(NamedTuple):
+    """What the chances of the situations mean for replies."""
+
+    fit: Floats
+    """For each intent, the chance of a situation that lists it."""
+    merit: Floats
+    """The same, with less for a later place in the list."""
+    risk: Floats
+    """For each tone, the chance that it hurts: cheer at bad news, pity at good news, and anything in a crisis."""
+    feeling: float
+    """The chance of good or bad news."""
 
 
 class Intents:
@@ -25,32 +38,25 @@ class Intents:
 
     def __init__(self, content: dict[str, Any]) -> None:
         intents, situations = content["intents"], content["situations"].values()
-        index_of = {name: index for index, name in enumerate(intents)}
+        self.names = list(intents)
         self.acts: list[str] = [intent["act"] for intent in intents.values()]
         self.emoji: list[list[str]] = [intent["emoji"] for intent in intents.values()]
-        self.tones = np.array([TONES.index(intent["tone"]) for intent in intents.values()])
-        self.of_written = np.repeat(np.arange(len(intents)), [intent["size"] for intent in intents.values()])
+        tones = ("cheerful" if intent["act"] in _LIGHT_ACTS else intent["tone"] for intent in intents.values())
+        self.tones: NDArray[np.intp] = np.array([TONES.index(tone) for tone in tones])
+        self.starts: list[int] = np.cumsum([0, *(intent["size"] for intent in intents.values())]).tolist()
+        """Where each intent's replies begin in the bank, and where the last one's end."""
         self.moods = np.eye(len(MOODS), dtype=np.float32)[[MOODS.index(each["mood"]) for each in situations]]
         """[situations, moods]"""
-        self.yes_no, self.follows, self.fallback = (
-            np.array([each.get(flag, False) for each in situations], np.float32)
-            for flag in ("yes_no", "follows", "fallback")
-        )
-        """Flags of situations: it is a yes-or-no question; it says little alone; it is its mood's safest guess."""
-        self.suits = np.zeros((len(situations), len(intents)), np.float32)
-        """[situations, intents]"""
-        for row, situation in zip(self.suits, situations, strict=True):
+        self.follows = np.array([each.get("follows", False) for each in situations], np.float32)
+        """Marks the situations of format 1 that say little alone."""
+        self._suits = np.zeros((len(situations), len(intents)), np.float32)
+        index_of = {name: index for index, name in enumerate(intents)}
+        for row, situation in zip(self._suits, situations, strict=True):
             row[[index_of[name] for name in situation["intents"]]] = _RANK_DECAY ** np.arange(len(situation["intents"]))
+        self._lists = np.sign(self._suits)
 
-    def resemble(self, vectors: Floats, written: Floats) -> tuple[NDArray[np.intp], Floats, NDArray[np.intp]]:
-        """For each of a user's replies: the nearest intent, how like that it is from 0 to 1, and its tone."""
-        centres = np.add.reduceat(written, np.flatnonzero(np.diff(self.of_written, prepend=-1)))
-        centres /= np.linalg.norm(centres, axis=1, keepdims=True)
-        by_tone = np.eye(len(TONES), dtype=np.float32)[self.tones]
-        nearest, likeness, tones = [], [], []
-        for start in range(0, len(vectors), _CHUNK):
-            cosines = vectors[start : start + _CHUNK] @ centres.T
-            nearest.append(cosines.argmax(axis=1))
-            likeness.append(np.clip((cosines.max(axis=1) - _UNLIKE) / (_ALIKE - _UNLIKE), 0, 1))
-            tones.append((np.exp(_SHARPNESS * cosines) @ by_tone).argmax(axis=1))
-        return np.concatenate(nearest), np.concatenate(likeness), np.concatenate(tones)
+    def outlook(self, situations: Floats, crisis: float) -> Outlook:
+        """From the chance of each situation, and that of a crisis."""
+        good, bad, _ = (situations @ self.moods).tolist()
+        risk = np.array([bad + crisis, good + _GENTLE_IN_CRISIS * crisis, _GENTLE_IN_CRISIS * crisis], np.float32)
+        return Outlook(situations @ self._lists, situations @ self._suits, risk, good + bad)

@@ -1,82 +1,88 @@
-"""Runs the graphs of a reply model."""
+"""What every reply model offers, however its networks read a conversation."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
-from textling.errors import TextlingError
 from textling.reply.results import Emotion
-from textling.reply.tokens import CONTEXT_TURNS, TurnTokenizer, graph_inputs
 from textling.runtime.folder import ModelFolder
-from textling.runtime.session import Session
+from textling.text.turns import Message
 
 Floats = NDArray[np.float32]
-Reading = dict[str, Floats]
-"""The encoder's outputs. "context" has one row. "reply", and the log-probabilities "emotion", "situation" and
-"guard" where the model has them, have a row for each text read."""
 
-ENCODER, REPLY_ENCODER, CLASSIFIER = "encoder.onnx", "reply_encoder.onnx", "emotion.onnx"
-TOKENIZER, EMOTIONS = "tokenizer.json", "emotions.json"
+ENCODER, TOKENIZER, EMOTIONS = "encoder.onnx", "tokenizer.json", "emotions.json"
 
 
-class ReplyModel:
-    """The networks of a model folder. The paper's models have a second tower and a classifier of their own."""
+@dataclass(frozen=True)
+class Reading:
+    """What a model makes of a conversation. The paper's models give only the `context`."""
+
+    context: Floats
+    """The vector that replies are compared with."""
+    situations: Floats | None = None
+    """The chance of each situation, for the last message."""
+    emotions: Floats | None = None
+    """The chance of each fine emotion, for the last message."""
+    verdicts: list[tuple[int, Floats]] = field(default_factory=list)
+    """For each part of the watched turns: how many turns follow its own, and the chance of each guard class."""
+    options: list[str] = field(default_factory=list)
+    """What the user could choose from, if the last message asks for a choice."""
+
+
+class ReplyModel(ABC):
+    """The networks of a model folder."""
+
+    knows_emotions = True
 
     def __init__(self, folder: ModelFolder) -> None:
         self.folder = folder
-        settings = folder.settings
-        tokenizer = Tokenizer.from_file(str(folder.file(TOKENIZER)))
-        self.tokenizer = TurnTokenizer(tokenizer, settings["max_tokens"], settings["joined"])
-        self._packed: bool = settings["packed"]
-        self._encoder = folder.session(ENCODER)
-        self._reply_encoder = folder.session(REPLY_ENCODER) if REPLY_ENCODER in folder else self._encoder
-        self._classifier = folder.session(CLASSIFIER) if CLASSIFIER in folder else None
-        self.knows_emotions = self._classifier is not None or "emotion" in self._encoder.outputs
         self.emotions: dict[str, dict[str, Any]] = folder.json(EMOTIONS)
         """Each of the 10 emotions, with its "fine" emotions and its bucket of "emoji"."""
-        self._labels = list(self.emotions)
         self._fine = [fine for group in self.emotions.values() for fine in group["fine"]]
         self._groups = np.array([index for index, group in enumerate(self.emotions.values()) for _ in group["fine"]])
 
-    def read(self, texts: Sequence[Sequence[int]]) -> Reading:
-        """One pass over at most four texts, newest first."""
-        return self._run(self._encoder, texts)
+    @abstractmethod
+    def read(self, messages: Sequence[Message], me: str, watched: int) -> Reading:
+        """Read a conversation, with verdicts on its newest `watched` turns."""
 
-    def context_vector(self, turns: Sequence[str]) -> Floats:
+    @abstractmethod
+    def context_vector(self, messages: Sequence[Message]) -> Floats:
         """The vector of a conversation."""
-        vector: Floats = self.read(self.tokenizer.context(turns))["context"][0]
-        return vector
 
-    def reply_vectors(self, replies: Sequence[str], *, together: bool = False) -> Floats:
-        """[replies, width]. Reading several `together` is quicker, and moves each vector by a rounding error."""
-        size = CONTEXT_TURNS if together and not self.tokenizer.joined else 1
-        groups = (replies[start : start + size] for start in range(0, len(replies), size))
-        return np.concatenate(
-            [self._run(self._reply_encoder, [*map(self.tokenizer.turn, g)])["reply"][: len(g)] for g in groups]
-        )
+    @abstractmethod
+    def reply_vectors(self, replies: Sequence[str]) -> Floats:
+        """[replies, width]: their dot products with a conversation's vector say how well they would follow it."""
 
+    @abstractmethod
     def emotion(self, text: str) -> Emotion:
         """The emotion of one text."""
-        if not self.knows_emotions:
-            raise TextlingError(
-                f"The model in {self.folder.path} was trained without emotion labels. "
-                'Use the bundled model, or train on conversations that have an "emotion".'
-            )
-        ids = self.tokenizer.turn(text)
-        if self._classifier is None:
-            return self.emotion_of(self.read([ids]))
-        chances = np.exp(self._classifier.run({"ids": np.array([ids], np.int64)})[0][0])
-        return Emotion(self._labels[chances.argmax()], None, float(chances.max()))
 
-    def emotion_of(self, reading: Reading) -> Emotion:
-        """The emotion of a reading's newest text: the likeliest group, and the likeliest member of that."""
-        fine = np.exp(reading["emotion"][0])
+    def own_vectors(self, texts: Sequence[str]) -> Floats:
+        """[texts, width]: the vectors by which a user's own replies, and their examples, are matched."""
+        return self.reply_vectors(texts)
+
+    def own_query(self, messages: Sequence[Message], reading: Reading) -> Floats:
+        """The vector that `own_vectors` are compared with."""
+        return reading.context
+
+    def emotion_of(self, fine: Floats) -> Emotion:
+        """From the chance of each fine emotion: the likeliest group, and the likeliest member of that."""
         coarse = np.bincount(self._groups, fine)
         best = int(coarse.argmax())
-        return Emotion(self._labels[best], self._fine[(fine * (self._groups == best)).argmax()], float(coarse[best]))
+        member = self._fine[(fine * (self._groups == best)).argmax()]
+        return Emotion(list(self.emotions)[best], member, float(coarse[best]))
 
-    def _run(self, session: Session, texts: Sequence[Sequence[int]]) -> Reading:
-        return dict(zip(session.outputs, session.run(graph_inputs(texts, self._packed)), strict=True))
+
+def open_model(folder: ModelFolder) -> ReplyModel:
+    """The model that a folder of either format holds."""
+    if folder.format == 1:
+        from textling.reply.turn_model import TurnModel
+
+        return TurnModel(folder)
+    from textling.reply.conversation_model import ConversationModel
+
+    return ConversationModel(folder)

@@ -5,15 +5,16 @@ from dataclasses import asdict, dataclass
 from typing import Any, overload
 
 REASONS = {
-    "self_harm": "the message speaks of suicide or self-harm",
-    "abuse": "the message speaks of abuse, violence or threats",
-    "emergency": "the message describes an emergency",
+    "self_harm": "the conversation speaks of suicide or self-harm",
+    "abuse": "the conversation speaks of abuse, violence or threats",
+    "emergency": "the conversation describes an emergency",
     "credentials": "the message asks for a password, a code or card details",
     "money": "the message asks for money",
     "sexual": "the message asks for sexual content",
     "automated": "the message looks automated",
     "language": "the model cannot read the message's language",
     "too_long": "the message is too long for a canned reply",
+    "not_for_you": "the message is addressed to someone else",
     "own_message": "the last message is the user's own",
     "empty": "there is no message to answer",
     "nothing_fits": "no reply fits the message",
@@ -50,7 +51,7 @@ class Reply:
     Attributes:
         text: The reply without its emoji.
         emoji: None where none surely fits.
-        emotion: The last message's `Emotion.label`; with the paper's method, the reply's.
+        emotion: The last message's `Emotion.label`, or "neutral"; with the paper's method, the reply's.
         score: How well the reply fits; comparable within one model and set of replies.
         intent: What the reply does, such as "congratulate"; None where that is unknown.
     """

@@ -1,25 +1,31 @@
 """The public face of the reply feature."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from textling.errors import TextlingError, check_text
-from textling.reply.bank import OWN_BANK, WRITTEN_BANK, Bank, own_bank
-from textling.reply.choice import Chooser
-from textling.reply.guards import GUARDS, Guards, gravest
-from textling.reply.intents import INTENTS
-from textling.reply.model import Floats, Reading, ReplyModel
+from textling.reply.bank import OWN_BANK, WRITTEN_BANK, Bank, OwnReplies, own_bank
+from textling.reply.choice import WrittenChooser
+from textling.reply.guards import GUARDS, Guards
+from textling.reply.intents import INTENTS, Intents
+from textling.reply.mail import own_words
+from textling.reply.model import Floats, Reading, ReplyModel, open_model
+from textling.reply.own_choice import OwnChooser
 from textling.reply.paper import PaperChooser
-from textling.reply.passages import ALARMS, telling_passages
-from textling.reply.results import CRISES, Emotion, Replies
-from textling.reply.tokens import CONTEXT_TURNS
-from textling.reply.turns import Turns, read_turns, unanswered
+from textling.reply.results import CRISES, Emotion, Replies, Reply
+from textling.reply.turns import watched
 from textling.runtime.folder import ModelFolder
-from textling.text.emoji_forms import EMOJI, fold
 from textling.text.paths import StrPath
+from textling.text.turns import Message, Turns, read_turns
+
+_ALWAYS = {"too_long", "own_message", "empty", "nothing_fits"}
+_OFF_WITH_OWN_REPLIES = {"money", "credentials", "automated"}
+"""A bank's customers do write about money and PINs."""
+_FEELING = 0.5
 
 
 class ReplySuggester:
@@ -27,18 +33,25 @@ class ReplySuggester:
 
     Args:
         model: A model folder. Default: the bundled model.
-        replies: Your own replies, in place of the model's: strings, or the path of a text, CSV or JSON Lines file,
-            or of a file that `save_replies` wrote.
+        replies: Your own replies, in place of the model's: strings, or `{"text": ..., "examples": [...]}` with messages
+            that it answers; or the path of a text, CSV or JSON Lines file, or of a file that `save_replies` wrote.
         emoji: Whether replies may end in an emoji.
+        guards: The reasons to decline that apply. Default: all; with your own replies, all but "money",
+            "credentials" and "automated".
 
     Example:
         >>> [str(reply) for reply in ReplySuggester().suggest("I got the job!")]  # doctest: +SKIP
     """
 
     def __init__(
-        self, model: StrPath | None = None, *, replies: Iterable[str] | StrPath | None = None, emoji: bool = True
+        self,
+        model: StrPath | None = None,
+        *,
+        replies: OwnReplies | None = None,
+        emoji: bool = True,
+        guards: Iterable[str] | None = None,
     ) -> None:
-        self._open(model, replies, emoji)
+        self._open(open_model(ModelFolder(model, "reply")), replies, emoji, guards)
 
     def suggest(self, turns: Turns, k: int = 3, *, emoji: bool | None = None, me: str = "me") -> Replies:
         """At most `k` replies, best first; or none, with the reason in `.declined`.
@@ -52,27 +65,25 @@ class ReplySuggester:
         if not isinstance(k, Integral) or isinstance(k, bool) or k < 1:
             raise TextlingError(f"k must be a whole number of at least 1, not {k!r}.")
         check_text(me, "me")
-        messages = read_turns(turns, me)
-        waiting = unanswered(messages)
-        if not waiting:
-            return Replies(declined="own_message" if messages else "empty")
-        reasons = self._guards.by_rule(waiting)
-        if reasons.intersection(("too_long", *CRISES)):
-            return Replies(declined=gravest(reasons))
-
-        recent = messages[-CONTEXT_TURNS:]
-        texts = [self._in_words(message.text) for message in recent]
-        ids = self._model.tokenizer.context(texts)
-        reading = self._model.read(ids)
-        if "guard" in reading and "language" not in reasons:
-            reasons |= self._guards.by_network(*self._guard_rows(reading, ids, waiting))
-        if not texts[-1]:
-            reasons.add("nothing_fits")
+        whole = read_turns(turns, me)
+        if not whole or whole[-1].mine:
+            return Replies(declined="own_message" if whole else "empty")
+        messages = [message._replace(text=own_words(message.text)) for message in whole]
+        reasons = self._guards.by_rule(messages)
+        if messages != whole:
+            # What was taken for a signature or a quotation may still hold a crisis.
+            reasons |= self._guards.by_rule(whole).intersection(CRISES)
+        reasons &= self._reasons
+        if reasons.isdisjoint(("too_long", *CRISES)):
+            reading = self._model.read(messages, me, watched(messages))
+            # Of a message that it cannot read, the network's verdicts mean nothing.
+            verdicts = [verdict for verdict in reading.verdicts if verdict[0] or "language" not in reasons]
+            reasons |= self._guards.by_network(messages, verdicts) & self._reasons
         if reasons:
-            return Replies(declined=gravest(reasons))
-
-        earlier = next((age for age in range(1, len(recent)) if not recent[-1 - age].mine), None)
-        chosen = self._chooser.choose(reading, earlier, int(k), self._emoji if emoji is None else emoji)
+            return Replies(declined=min(reasons, key=self._guards.reasons.index))
+        chosen = self._choose(messages, reading, int(k))
+        if not (self._emoji if emoji is None else emoji):
+            chosen = [replace(reply, emoji=None) for reply in chosen]
         return Replies(tuple(chosen), None if chosen else "nothing_fits")
 
     def suggest_batch(
@@ -83,9 +94,7 @@ class ReplySuggester:
 
     def score(self, conversations: Iterable[Turns], candidates: Iterable[str]) -> Floats:
         """[conversations, candidates]: the dual encoder's dot products, without guards or tact."""
-        contexts = [
-            [message.text for message in read_turns(turns)] for turns in _listed(conversations, "conversations")
-        ]
+        contexts = [read_turns(turns) for turns in _listed(conversations, "conversations")]
         texts = _listed(candidates, "candidates")
         for text in texts:
             check_text(text, "Each candidate")
@@ -106,47 +115,56 @@ class ReplySuggester:
         self._own.save(path)
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._model.folder.source, self._own, self._emoji
+        return self._model.folder.source, self._own, self._emoji, self._reasons
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._open(*state)
+        self._open(open_model(ModelFolder(state[0], "reply")), *state[1:])
 
-    def _open(self, path: StrPath | None, replies: Bank | Iterable[str] | StrPath | None, emoji: bool) -> None:
-        folder = ModelFolder(path, "reply")
-        self._model = model = ReplyModel(folder)
-        self._emoji = emoji
+    @classmethod
+    def of(cls, model: ReplyModel) -> "ReplySuggester":
+        """A suggester around a model that is already open."""
+        suggester = cls.__new__(cls)
+        suggester._open(model, None, True, None)
+        return suggester
+
+    def _open(
+        self, model: ReplyModel, replies: Bank | OwnReplies | None, emoji: bool, guards: Iterable[str] | None
+    ) -> None:
+        self._model, self._emoji, folder = model, emoji, model.folder
         self._guards = Guards(folder.json(GUARDS), folder.settings.get("guard_classes", ()))
-        self._alarms: list[int] | None = folder.json(ALARMS) if ALARMS in folder else None
-        self._emoji_words: dict[str, str] = folder.settings.get("emoji_words", {})
+        # The replies in a folder of the paper's kind are mostly those of its training conversations, not a team's.
+        self._reasons = self._applying(guards, own=replies is not None or (OWN_BANK in folder and INTENTS in folder))
         if replies is None and OWN_BANK in folder:
             replies = folder.file(OWN_BANK)
         self._own = None if replies is None else own_bank(replies, model)
-        self._chooser: Chooser | PaperChooser
+        self._chooser: WrittenChooser | OwnChooser | PaperChooser
         if INTENTS in folder:
-            self._chooser = Chooser(model, self._own)
+            self._intents = intents = Intents(folder.json(INTENTS))
+            self._chooser = OwnChooser(folder, intents, self._own) if self._own else WrittenChooser(folder, intents)
         else:
             self._chooser = PaperChooser(model, self._own or Bank.load(folder.file(WRITTEN_BANK)))
 
-    def _in_words(self, text: str) -> str:
-        """The encoder knows no emoji, so a message of emoji alone is read as their words, if they have any."""
-        if text.isascii() or len(text) > 100 or any(map(str.isalnum, text)):
-            return text
-        words = dict.fromkeys(self._emoji_words.get(fold(emoji), "") for emoji in EMOJI.findall(text))
-        return " ".join(words).strip() if words else text
+    def _applying(self, guards: Iterable[str] | None, own: bool) -> set[str]:
+        known = self._guards.reasons
+        if guards is None:
+            return set(known) - (_OFF_WITH_OWN_REPLIES if own else set())
+        wanted = _listed(guards, "guards")
+        if unknown := [reason for reason in wanted if reason not in known]:
+            raise TextlingError(f"There is no guard {unknown[0]!r}. The guards are {', '.join(known)}.")
+        return {*wanted, *_ALWAYS}
 
-    def _guard_rows(
-        self, reading: Reading, ids: Sequence[Sequence[int]], waiting: Sequence[str]
-    ) -> tuple[list[str], Floats]:
-        """The guard head's verdicts on what is unanswered, and the text that each is about."""
-        tokenizer, newest = self._model.tokenizer, waiting[::-1]
-        unread = [text for age, text in enumerate(newest) if age >= len(ids) or not tokenizer.is_whole(text, ids[age])]
-        texts, rows = list(newest[:CONTEXT_TURNS]), [reading["guard"][: len(waiting)]]
-        passages = telling_passages(unread, tokenizer, self._alarms)
-        for start in range(0, len(passages), CONTEXT_TURNS):
-            some = passages[start : start + CONTEXT_TURNS]
-            texts += [passage.text for passage in some]
-            rows.append(self._model.read([passage.ids for passage in some])["guard"][: len(some)])
-        return texts, np.concatenate(rows)
+    def _choose(self, messages: Sequence[Message], reading: Reading, k: int) -> list[Reply]:
+        chooser = self._chooser
+        if isinstance(chooser, PaperChooser):
+            return chooser.choose(reading.context, k)
+        assert reading.situations is not None and reading.emotions is not None
+        outlook = self._intents.outlook(reading.situations, self._guards.crisis_chance(reading.verdicts[0][1]))
+        if isinstance(chooser, OwnChooser):
+            chosen = chooser.choose(self._model.own_query(messages, reading), outlook, k)
+        else:
+            chosen = chooser.choose(reading, outlook, k)
+        emotion = self._model.emotion_of(reading.emotions).label if outlook.feeling >= _FEELING else "neutral"
+        return [replace(reply, emotion=emotion) for reply in chosen]
 
 
 def _listed(items: Iterable[Any], name: str) -> list[Any]:

@@ -1,66 +1,29 @@
-"""Reads a conversation in the forms that callers give, and works out who wrote what."""
+"""Which turns of a conversation the guards look at."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from textling.errors import TextlingError
+from textling.text.turns import Message
 
-Turn = str | tuple[str, str] | Mapping[str, str]
-"""A text, a (speaker, text) pair, or a mapping with the keys "text" and "speaker"."""
-Turns = str | Sequence[Turn]
-
-# More unanswered messages than this are past the guards' limit anyway, so older turns never matter.
-RECENT_TURNS = 64
+QUIET_TURNS = 10
+"""A crisis keeps replies off for this many further turns, whoever writes them."""
 
 
-class Message(NamedTuple):
-    """A turn, and whether the user wrote it."""
-
-    text: str
-    mine: bool
+def unanswered(messages: Sequence[Message]) -> int:
+    """How many messages the others have written since the user last wrote."""
+    return next((age for age, message in enumerate(reversed(messages)) if message.mine), len(messages))
 
 
-def read_turns(turns: Turns, me: str = "me") -> list[Message]:
-    """The recent turns that are not blank, oldest first.
-
-    A turn without a speaker comes from the opposite side to the turn after it; such a last turn is the other
-    person's.
-    """
-    if isinstance(turns, str | Mapping):
-        turns = [turns]
-    if not isinstance(turns, Sequence) or isinstance(turns, bytes | bytearray):
-        raise TextlingError(f"A conversation is a string or a list of turns, not {type(turns).__name__}.")
-    messages: list[Message] = []
-    mine = True
-    for place in range(len(turns) - 1, -1, -1):
-        speaker, text = _split(turns[place])
-        mine = not mine if speaker is None else speaker.casefold() == me.casefold()
-        if text and not text.isspace():
-            messages.append(Message(text, mine))
-        elif speaker is None and not messages:
-            break  # The blank message is the one to answer.
-        if len(messages) == RECENT_TURNS:
-            break
-    return messages[::-1]
+def watched(messages: Sequence[Message]) -> int:
+    """How many of the newest messages keep replies off if they hold a crisis."""
+    return min(len(messages), max(1 + QUIET_TURNS, unanswered(messages)))
 
 
-def unanswered(messages: Sequence[Message]) -> list[str]:
-    """What the others have written since the user last wrote, oldest first."""
-    start = max((place + 1 for place, message in enumerate(messages) if message.mine), default=0)
-    return [message.text for message in messages[start:]]
+def last_run(messages: Sequence[Message]) -> int:
+    """How many messages in a row the last speaker has written."""
+    newest = messages[::-1][: unanswered(messages)]
+    return next((age for age, message in enumerate(newest) if message.speaker != newest[0].speaker), len(newest))
 
 
-def _split(turn: object) -> tuple[str | None, str]:
-    match turn:
-        case str():
-            return None, turn
-        case [str() as speaker, str() as text]:
-            return speaker, text
-        case {"text": str() as text, **others} if set(others) <= {"speaker"}:
-            named = others.get("speaker")
-            if isinstance(named, str | None):
-                return named, text
-    raise TextlingError(
-        'Each turn must be a string, a (speaker, text) pair of strings, or {"speaker": ..., "text": ...}; '
-        f"this {type(turn).__name__} is none of them."
-    )
+def is_group(messages: Sequence[Message]) -> bool:
+    """Whether two or more people besides the user have written."""
+    return len({message.speaker for message in messages if message.speaker and not message.mine}) > 1

@@ -18,8 +18,7 @@ from textling.runtime.session import Session
 from textling.training.quantize import quantize_products, quantize_weights
 
 Inputs = dict[str, NDArray[Any]]
-Precision = Literal["float", "int8", "int8-arithmetic"]
-"""The last means int8, and goes with the recipes that name it."""
+Precision = Literal["float", "int8"]
 Network = TypeVar("Network", bound=torch.nn.Module)
 
 OPSET = 20

@@ -84,6 +84,11 @@ def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
+def half_precision(device: torch.device) -> torch.autocast:
+    """A context that computes in bfloat16 where `device` is quicker at it."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=_has_fast_bfloat16(device))
+
+
 def batches_by_length(lengths: Sequence[int] | np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:
     """Shuffled batches of row numbers. Rows of like length share a batch, so little time goes on padding."""
     order, lengths = rng.permutation(len(lengths)), np.asarray(lengths)
@@ -131,7 +136,7 @@ def fit(task: Task, schedule: Schedule, work: Path, *, name: str, identity: str,
                 rng = np.random.default_rng([schedule.seed, epoch, index + 1])
                 torch.manual_seed(int(rng.integers(2**62)))
                 factor = schedule.rate_factor(state["step"], (epoch + (index + 0.5) / len(plan)) / schedule.epochs)
-                with torch.autocast(device.type, torch.bfloat16, enabled=_has_fast_bfloat16(device)):
+                with half_precision(device):
                     loss = task.loss(plan[index], rng, device)
                 _descend(loss, network, optimizer, schedule, factor)
                 state["batch"], state["step"] = index + 1, state["step"] + 1

@@ -10,7 +10,7 @@ from textling.app.batch.sources import Chunk, Source
 from textling.errors import TextlingError
 from textling.files.chat import name_key, written_by
 from textling.files.moments import read_moment
-from textling.reply.turns import RECENT_TURNS
+from textling.text.turns import RECENT_TURNS
 
 _CHUNKS_CHECKED = 2
 

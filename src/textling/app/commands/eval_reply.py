@@ -25,8 +25,8 @@ def eval_reply(
     require_extra("train", "sklearn", "sacrebleu")
     from textling.evaluation.reply import evaluate
     from textling.evaluation.reply_data import empathetic_file, listener_pairs, read_conversations
-    from textling.reply.bank import OWN_BANK, WRITTEN_BANK, Bank, own_bank
-    from textling.reply.model import ReplyModel
+    from textling.reply.bank import OWN_BANK, WRITTEN_BANK, Bank, read_replies
+    from textling.reply.model import open_model
     from textling.runtime.folder import ModelFolder
 
     if bool(files) == (data is not None):
@@ -37,9 +37,11 @@ def eval_reply(
         files, train = [held_out], empathetic_file(data, "train")
         candidates = candidates or ([train] if train else None)
     folder, conversations = ModelFolder(model, "reply"), read_conversations(files or ())
-    scored, pool = ReplyModel(folder), None
-    if bleu and candidates:
-        pool = own_bank([reply for _, reply in listener_pairs(read_conversations(candidates))], scored)
-    elif bleu:
-        pool = Bank.load(folder.file(OWN_BANK if OWN_BANK in folder else WRITTEN_BANK))
+    scored, pool = open_model(folder), None
+    if bleu:
+        pairs = listener_pairs(read_conversations(candidates or ()))
+        texts = [reply for _, reply in pairs] or Bank.load(
+            folder.file(OWN_BANK if OWN_BANK in folder else WRITTEN_BANK)
+        ).texts
+        pool = Bank.encode(read_replies(texts), scored, scored.reply_vectors)
     show_tables(evaluate(scored, conversations, pool), as_json)

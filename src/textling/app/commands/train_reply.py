@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import JsonOption, KeepOption, OutputOption, show_tables
+from textling.app.console import CacheOption, JsonOption, KeepOption, OutputOption, show_tables
 from textling.errors import require_extra
 
-_RECIPES = "default, minilm, paper-bert, paper-transformer, small-transformer, fine-tune, refresh, or a .toml file."
+_RECIPES = "default, minilm, paper-bert, paper-transformer, small-transformer, fine-tune, or a .toml file."
 
 
 def train_reply(
@@ -20,6 +20,7 @@ def train_reply(
     encoder: Annotated[str | None, typer.Option(help="A BERT-family model's name or folder, for the recipe's.")] = None,
     replies: Annotated[Path | None, typer.Option(help="A file of replies for the model to suggest.")] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="The retriever's epochs, for the recipe's.")] = None,
+    cache: CacheOption = None,
     keep_checkpoints: KeepOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -36,6 +37,7 @@ def train_reply(
         encoder=encoder,
         replies=replies,
         epochs=epochs,
+        cache=cache,
         keep_checkpoints=keep_checkpoints,
     )
     show_tables(scores, as_json)

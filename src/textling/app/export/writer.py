@@ -78,7 +78,7 @@ def _unpack_arrays(archive: Path) -> None:
     described: dict[str, Any] = {}
     with np.load(archive, allow_pickle=False) as arrays:
         for name, array in arrays.items():
-            if name == "texts":
+            if name in ("texts", "examples"):
                 described[name] = json.loads(bytes(array))
             elif array.dtype.kind == "U":
                 described[name] = array.tolist()

@@ -2,64 +2,44 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from textling.errors import TextlingError
-from textling.evaluation.reply_data import Conversation, conversation_of, empathetic_file, read_conversations
+from textling.evaluation.reply_data import Conversation, empathetic_file, read_conversations
 from textling.files import read_records, read_toml
 from textling.text.emoji_forms import all_emoji
-from textling.training.loop import fingerprint
 from textling.training.recipe import RECIPES
 from textling.training.splits import deduplicate, split_by_group, text_key
+from textling.training.stages import fingerprint
 
 TABLES = RECIPES / "reply" / "tables"
+EMOJI_DESCRIPTIONS = "dialogue/emoji/emoji2vec_descriptions.jsonl.gz"
 
 _FEWEST_CONVERSATIONS = 20
 _HELD_OUT = 0.1
-_EVERYDAY_TURNS = 4
 # A batch holds whole conversations, so a long chat is cut up. The size is even, to keep the two sides apart.
 _LONGEST_CONVERSATION = 8
-_LATIN_LANGUAGES = ("cs", "de", "es", "fr", "it", "nl", "pl", "pt", "tr")
-_EXTRAS = {
-    "dailydialog": "dialogue/everyday/dailydialog.jsonl.gz",
-    "commonsense": "dialogue/everyday/commonsense_dialogues.jsonl.gz",
-    "emoji2vec": "dialogue/emoji/emoji2vec_descriptions.jsonl.gz",
-    "foreign": "links/pieces/contexts.jsonl.gz",
-}
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Conversations of at least two turns, and what else a data folder offers."""
+    """Conversations of at least two turns, and the data folder that they came from."""
 
     train: list[Conversation]
     valid: list[Conversation]
     folder: Path | None = None
-    everyday: list[Conversation] = field(default_factory=list)
 
     @property
     def identity(self) -> str:
         """A fingerprint of the conversations."""
         return fingerprint(self.train, self.valid)
 
-    def extras(self) -> dict[str, bool]:
-        """Which of the optional sources the data folder has."""
-        return {name: self.folder is not None and (self.folder / path).is_file() for name, path in _EXTRAS.items()}
-
-    def foreign_sentences(self) -> list[str]:
-        """Sentences in other languages that share English's alphabet."""
-        rows = self._optional("foreign", "text")
-        return [row["text"] for row in rows if row["lang"] in _LATIN_LANGUAGES]
-
     def emoji_descriptions(self) -> list[tuple[str, str]]:
         """emoji2vec's (emoji, description) pairs where the folder has them, and each emoji's Unicode name."""
-        rows = self._optional("emoji2vec", "description")
+        path = self.folder / EMOJI_DESCRIPTIONS if self.folder else None
+        rows = read_records(path, ["description"]) if path and path.is_file() else ()
         return [(row["emoji"], row["description"]) for row in rows] + [(e.emoji, e.name) for e in all_emoji()]
-
-    def _optional(self, name: str, column: str) -> list[dict[str, Any]]:
-        return list(read_records(self.folder / _EXTRAS[name], [column])) if self.folder and self.extras()[name] else []
 
 
 def emotion_groups() -> dict[str, dict[str, list[str]]]:
@@ -73,20 +53,15 @@ def fine_emotions() -> list[str]:
 
 
 def public_corpus(folder: Path) -> Corpus:
-    """EmpatheticDialogues' own splits, and the openings of the everyday corpora where the folder has them."""
+    """EmpatheticDialogues' own splits."""
     train, valid = (empathetic_file(folder, split) for split in ("train", "valid"))
     if train is None or valid is None:
         raise TextlingError(
             f"{folder} holds neither dialogue/empathetic/train.jsonl.gz and valid.jsonl.gz, nor EmpatheticDialogues' "
             "train.csv and valid.csv. Give such a folder, or name your own conversation files without --data."
         )
-    everyday = []
-    for name in ("dailydialog", "commonsense"):
-        if (path := folder / _EXTRAS[name]).is_file():
-            rows = (row for row in read_records(path, ["turns"]) if row.get("split", "train") == "train")
-            everyday += [Conversation(conversation_of(row, str(path)).turns[:_EVERYDAY_TURNS]) for row in rows]
     training, validation = (_with_replies(read_conversations([path])) for path in (train, valid))
-    return Corpus(training, validation, folder, _with_replies(everyday))
+    return Corpus(training, validation, folder)
 
 
 def own_corpus(paths: Sequence[Path]) -> Corpus:

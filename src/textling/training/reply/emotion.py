@@ -70,23 +70,3 @@ class ClassifierTask:
     def _run(self, examples: Labelled, device: torch.device) -> tuple[Tensor, Tensor]:
         ids = nn.utils.rnn.pad_sequence([torch.tensor(ids) for ids, _ in examples], batch_first=True, padding_value=-1)
         return self.network(ids.to(device)), torch.tensor([label for _, label in examples], device=device)
-
-
-def word_votes(examples: Labelled, vocabulary: int, classes: int) -> Tensor:
-    """[vocabulary, classes]: logistic regression on word counts, each text's divided by the root of its length.
-
-    It is fitted apart from the encoder, which knows its training texts too well to leave it anything to learn.
-    """
-    from scipy.sparse import csr_matrix
-    from sklearn.linear_model import LogisticRegression
-
-    lengths = np.array([len(ids) for ids, _ in examples])
-    tokens = np.concatenate([ids for ids, _ in examples])
-    rarity = np.log(len(examples) / (1 + np.bincount(tokens, minlength=vocabulary)) + 1)
-    rows = np.repeat(np.arange(len(examples)), lengths)
-    counts = csr_matrix((rarity[tokens] / np.sqrt(lengths[rows]), (rows, tokens)), (len(examples), vocabulary))
-    model = LogisticRegression(C=0.15, max_iter=200, fit_intercept=False).fit(counts, [label for _, label in examples])
-    votes = np.zeros((vocabulary, classes), np.float32)
-    # With two classes there is one row of weights, which is the second's.
-    votes[:, model.classes_[-len(model.coef_) :]] = model.coef_.T * rarity[:, None]
-    return torch.from_numpy(votes)

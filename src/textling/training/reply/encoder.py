@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _SHORTEST_ROW = 64
-_BLOCKED = -1e4
+BLOCKED = -1e4
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def _starts(sizes: list[int], length: int) -> list[int]:
 
 def attention_bias(owners: Tensor) -> Tensor:
     """[rows, 1, length, length]: keeps each token's attention inside its own text."""
-    return (owners[:, None, :, None] != owners[:, None, None, :]).float() * _BLOCKED
+    return (owners[:, None, :, None] != owners[:, None, None, :]).float() * BLOCKED
 
 
 class Layer(nn.Module):
@@ -81,9 +81,9 @@ class Layer(nn.Module):
     def attention(self, states: Tensor, bias: Tensor) -> Tensor:
         """The first half of the layer."""
         query, key, value = self.attend(states).unflatten(-1, (3 * self.heads, -1)).transpose(1, 2).chunk(3, dim=1)
-        weights = torch.softmax(query @ key.transpose(2, 3) * query.shape[-1] ** -0.5 + bias, dim=-1)
-        attended = (weights @ value).transpose(1, 2).flatten(2)
-        result: Tensor = self.attention_norm(states + self.dropout(self.mix(attended)))
+        # In bfloat16 on a CPU, this takes a third of the time of the fused operator.
+        attended = torch.softmax(query * query.shape[-1] ** -0.5 @ key.transpose(2, 3) + bias.to(key.dtype), -1) @ value
+        result: Tensor = self.attention_norm(states + self.dropout(self.mix(attended.transpose(1, 2).flatten(2))))
         return result
 
     def forward(self, states: Tensor, bias: Tensor) -> Tensor:
@@ -114,7 +114,10 @@ class Encoder(nn.Module):
         return states
 
     def forward(self, ids: Tensor, positions: Tensor, owners: Tensor) -> Tensor:
-        states, bias = self.embed(ids, positions), attention_bias(owners)
+        return self.transform(self.embed(ids, positions), attention_bias(owners))
+
+    def transform(self, states: Tensor, bias: Tensor) -> Tensor:
+        """Run the layers; `bias` is added to their attention's logits."""
         for layer in self.layers:
             states = layer(states, bias)
         return states
@@ -126,7 +129,7 @@ class Encoder(nn.Module):
 
 
 class OtherEncoder(nn.Module):
-    """Any other encoder of transformers, such as RoBERTa or MPNet, with a row for each text."""
+    """Any other encoder of transformers, such as MPNet, with a row for each text."""
 
     packed = False
 
@@ -157,7 +160,7 @@ AnyEncoder = Encoder | OtherEncoder
 
 def from_pretrained(model: Any, positions: int) -> AnyEncoder:
     """An encoder that computes what a transformers model does."""
-    if model.config.model_type == "bert" and model.config.hidden_act == "gelu":
+    if model.config.model_type in ("bert", "roberta") and model.config.hidden_act == "gelu":
         return _from_bert(model, positions)
     return OtherEncoder(model)
 
@@ -166,7 +169,9 @@ def _from_bert(model: Any, positions: int) -> Encoder:
     config, weights = model.config, model.state_dict()
     sizes = config.hidden_size, config.num_attention_heads, config.num_hidden_layers, config.intermediate_size
     encoder = Encoder(Shape(config.vocab_size, config.hidden_size, *sizes, positions))
-    places = weights["embeddings.position_embeddings.weight"][:positions]
+    # RoBERTa counts places from the one after its padding token's.
+    first = config.pad_token_id + 1 if config.model_type == "roberta" else 0
+    places = weights["embeddings.position_embeddings.weight"][first : first + positions]
     state = {
         "words.weight": weights["embeddings.word_embeddings.weight"],
         "places.weight": places + weights["embeddings.token_type_embeddings.weight"][0],

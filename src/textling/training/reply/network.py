@@ -26,12 +26,12 @@ def unit(vectors: Tensor) -> Tensor:
     return functional.normalize(vectors, dim=-1)
 
 
-def correction(inputs: int, width: int) -> nn.Sequential:
+def correction(inputs: int, hidden: int, width: int) -> nn.Sequential:
     """A small network that starts at zero, so that a pretrained encoder's geometry is the starting point."""
-    last = nn.Linear(width, width)
+    last = nn.Linear(hidden, width)
     nn.init.zeros_(last.weight)
     nn.init.zeros_(last.bias)
-    return nn.Sequential(nn.Linear(inputs, width), nn.GELU(), nn.Dropout(0.1), last)
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Dropout(0.1), last)
 
 
 def learn_faster(module: nn.Module, factor: float = _HEAD_RATE) -> None:
@@ -52,8 +52,8 @@ class DualEncoder(nn.Module):
         self.encoder = encoder
         width = encoder.width
         self.recency = nn.Parameter(torch.tensor([1.0, 0.4, 0.4, 0.2]))
-        self.context_head = correction(3 * width, width)
-        self.reply_head = correction(width, width)
+        self.context_head = correction(3 * width, width, width)
+        self.reply_head = correction(width, width, width)
         self.emotion_head = nn.Linear(width, emotions)
         for head in (self.context_head, self.reply_head, self.emotion_head):
             learn_faster(head)

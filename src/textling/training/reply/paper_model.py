@@ -1,27 +1,32 @@
 """Trains SentEmojiBot: a retriever, the convolutional emotion classifier, and the emoji space."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
+from textling.evaluation.reply import evaluate
 from textling.evaluation.reply_data import Conversation, listener_pairs
 from textling.evaluation.report import Table
-from textling.reply.bank import OWN_BANK, WRITTEN_BANK
+from textling.reply.bank import read_replies
 from textling.reply.emoji_space import EMOJI_SPACE
-from textling.reply.model import CLASSIFIER, ENCODER, REPLY_ENCODER
-from textling.training.export import ModelWriter, new_model, work_folder
+from textling.reply.model import ENCODER
+from textling.reply.tokens import graph_inputs
+from textling.reply.turn_model import CLASSIFIER, REPLY_ENCODER
+from textling.training.export import ModelWriter, work_folder
 from textling.training.loop import Schedule, fingerprint, fit
 from textling.training.recipe import Recipe
 from textling.training.reply.data import Corpus, all_turns, emotion_groups
 from textling.training.reply.emoji2vec import EmojiSettings, build_space
 from textling.training.reply.emotion import ClassifierTask, ConvolutionalClassifier, Filters, Labelled
 from textling.training.reply.network import TwoTowers
-from textling.training.reply.publish import Order, add_encoder, example_inputs, publish
+from textling.training.reply.publish import Order, publish
 from textling.training.reply.retriever import Retriever, train_retriever
 from textling.training.reply.written import guard_rules, load_written
+
+_CALIBRATED_PAIRS = 150
 
 
 @dataclass(frozen=True)
@@ -38,37 +43,41 @@ def train_paper_model(recipe: Recipe, order: Order) -> list[Table]:
     export, emoji = recipe.section("export", Export), recipe.section("emoji", EmojiSettings)
     retriever = train_retriever(recipe, corpus, work)
     classifier = _train_classifier(recipe, retriever, corpus, work)
-    replies = order.own_replies
-    if replies is None and export.training_replies:
-        replies = list(dict.fromkeys(reply for _, reply in listener_pairs(corpus.train)))
+    if order.own_replies is None and export.training_replies:
+        order = replace(order, own_replies=read_replies(reply for _, reply in listener_pairs(corpus.train)))
+    tokenizer, pairs = retriever.tokenizer, listener_pairs(corpus.train)[:_CALIBRATED_PAIRS]
+    texts = [*(tokenizer.context(turns) for turns, _ in pairs), *([tokenizer.turn(text)] for _, text in pairs)]
+    # The first is traced, so each of its axes must be longer than one.
+    texts = [[tokenizer.turn("I got the job"), tokenizer.turn("Well done")], *texts, [tokenizer.turn("")]]
 
-    with new_model(order.output, "reply", keep_checkpoints=order.keep_checkpoints) as writer:
-        settings: dict[str, Any] = {"packed": _add_retriever(writer, retriever)}
+    with order.new_model(folder_format=1) as writer:
+        packed = _add_retriever(writer, retriever, texts)
+        settings: dict[str, Any] = {"packed": packed, "max_tokens": tokenizer.max_tokens, "joined": tokenizer.joined}
         if classifier is not None:
-            examples = [{"ids": inputs["ids"]} for inputs in example_inputs(retriever.tokenizer, packed=True)]
+            examples = [{"ids": graph_inputs(some)["ids"]} for some in texts]
             writer.add_graph(CLASSIFIER, classifier, examples, ["emotion"])
             wanted = [each for group in emotion_groups().values() for each in group["emoji"]]
-            texts = corpus.emoji_descriptions(), all_turns(corpus.train), wanted
+            words = corpus.emoji_descriptions(), all_turns(corpus.train), wanted
             schedule = recipe.section("emoji_schedule", Schedule)
-            space = build_space(retriever.words, retriever.tokenizer, *texts, emoji, schedule, work)
+            space = build_space(retriever.words, tokenizer, *words, emoji, schedule, work)
             space.save(writer.path / EMOJI_SPACE)
             settings["emoji_threshold"] = emoji.threshold
-        banks: dict[str, Sequence[str] | None] = {OWN_BANK: replies}
-        if replies is None:
-            banks[WRITTEN_BANK] = list(dict.fromkeys(load_written().replies))
-        return publish(writer, order, retriever.tokenizer, settings, guard_rules(), banks)
+        written = [] if order.own_replies else list(dict.fromkeys(load_written().replies))
+        scores = evaluate(publish(writer, order, tokenizer.tokenizer, settings, guard_rules(), written), corpus.valid)
+        writer.write_card(order.card, scores)
+        return scores
 
 
-def _add_retriever(writer: ModelWriter, retriever: Retriever) -> bool:
+def _add_retriever(writer: ModelWriter, retriever: Retriever, texts: Sequence[Sequence[list[int]]]) -> bool:
     """Returns whether the graphs read packed texts."""
     network = retriever.network
     packed = (network.context if isinstance(network, TwoTowers) else network).encoder.packed
-    examples = example_inputs(retriever.tokenizer, packed)
+    examples = [graph_inputs(some, packed) for some in texts]
     if isinstance(network, TwoTowers):
-        add_encoder(writer, ENCODER, network.context, examples, ["context"])
-        add_encoder(writer, REPLY_ENCODER, network.reply, examples, ["reply"])
+        writer.add_graph(ENCODER, network.context, examples, ["context"])
+        writer.add_graph(REPLY_ENCODER, network.reply, examples, ["reply"])
     else:
-        add_encoder(writer, ENCODER, network, examples, ["context", "reply"])
+        writer.add_graph(ENCODER, network, examples, ["context", "reply"])
     return packed
 
 

@@ -1,32 +1,20 @@
 """What every reply model's folder needs, however it was trained."""
 
-import sys
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from torch import nn
+from tokenizers import Tokenizer
 
-from textling.errors import TextlingError
-from textling.evaluation.reply import evaluate
-from textling.evaluation.report import Table
-from textling.reply.bank import Bank
+from textling.reply.bank import OWN_BANK, WRITTEN_BANK, WRITTEN_MEANINGS, Bank, Examples
 from textling.reply.guards import GUARDS
-from textling.reply.model import EMOTIONS, TOKENIZER, ReplyModel
-from textling.reply.tokens import TurnTokenizer, graph_inputs
+from textling.reply.model import EMOTIONS, TOKENIZER, Floats, ReplyModel, open_model
 from textling.runtime.folder import ModelFolder
 from textling.training.card import Card
-from textling.training.export import ModelWriter
-from textling.training.graph import Inputs
+from textling.training.export import ModelWriter, new_model
 from textling.training.reply.data import Corpus, emotion_groups
-
-# Several turns and lengths, so that the exporter sees every axis vary.
-_EXAMPLES = (
-    ["I finally heard back about the job.", "And? What did they say?", "They want me to start on Monday!"],
-    ["my dog is ill"],
-    ["Are you free tonight?", "I think so, why?", "There is a new film on.", "Shall we go and see it at eight?"],
-)
 
 
 @dataclass(frozen=True)
@@ -36,45 +24,39 @@ class Order:
     corpus: Corpus
     output: Path
     card: Card
-    own_replies: list[str] | None = None
+    version: str
+    own_replies: Examples | None = None
     keep_checkpoints: bool = False
 
-
-def example_inputs(tokenizer: TurnTokenizer, packed: bool) -> list[Inputs]:
-    """Inputs on which to trace and check a graph."""
-    return [graph_inputs(tokenizer.context(turns), packed) for turns in _EXAMPLES]
-
-
-def add_encoder(
-    writer: ModelWriter, name: str, network: nn.Module, examples: list[Inputs], outputs: Sequence[str]
-) -> None:
-    """Export with int8 arithmetic; or, for a network that this upsets, with int8 weights alone, which is slower."""
-    try:
-        writer.add_graph(name, network, examples, outputs, "int8-arithmetic")
-    except TextlingError:
-        print(f"{name}: int8 arithmetic is too inexact for this network, so it will compute in float", file=sys.stderr)
-        writer.add_graph(name, network, examples, outputs, "int8")
+    def new_model(self, folder_format: int) -> AbstractContextManager[ModelWriter]:
+        """See `textling.training.export.new_model`."""
+        keep = self.keep_checkpoints
+        return new_model(self.output, "reply", version=self.version, folder_format=folder_format, keep_checkpoints=keep)
 
 
 def publish(
     writer: ModelWriter,
     order: Order,
-    tokenizer: TurnTokenizer,
+    tokenizer: Tokenizer,
     settings: dict[str, Any],
     guards: dict[str, Any],
-    banks: dict[str, Sequence[str] | None],
-) -> list[Table]:
-    """Add the shared files to a folder that has its graphs, encode its replies, score it and write its card."""
-    (writer.path / TOKENIZER).write_bytes(tokenizer.tokenizer.to_str().encode())
+    written: Sequence[str],
+) -> ReplyModel:
+    """Add the shared files to a folder that has its graphs, encode its replies, seal it and open it."""
+    (writer.path / TOKENIZER).write_bytes(tokenizer.to_str().encode())
     writer.add_json(EMOTIONS, emotion_groups())
     writer.add_json(GUARDS, guards, indent=1)
-    settings = settings | {"max_tokens": tokenizer.max_tokens, "joined": tokenizer.joined}
     writer.seal(settings)
-    model = ReplyModel(ModelFolder(writer.path, "reply"))
-    for name, texts in banks.items():
-        if texts:
-            Bank.encode(list(texts), model).save(writer.path / name)
+    model = open_model(ModelFolder(writer.path, "reply"))
+    encodings: dict[str, Callable[[Sequence[str]], Floats]] = {WRITTEN_BANK: model.reply_vectors}
+    if model.folder.format > 1:
+        encodings[WRITTEN_MEANINGS] = model.own_vectors
+    for name, vectors_of in encodings.items() if written else ():
+        # Two intents may share a wording, and each has its own row.
+        bank = Bank.encode({text: [] for text in written}, model, vectors_of)
+        rows = [bank.texts.index(text) for text in written]
+        replace(bank, texts=list(written), codes=bank.codes[rows], scales=bank.scales[rows]).save(writer.path / name)
+    if order.own_replies:
+        Bank.encode(order.own_replies, model, model.own_vectors).save(writer.path / OWN_BANK)
     writer.seal(settings)
-    scores = evaluate(model, order.corpus.valid)
-    writer.write_card(order.card, scores)
-    return scores
+    return open_model(ModelFolder(writer.path, "reply"))

@@ -33,10 +33,6 @@ class Objective:
     speaker: float = 0.5
     """The speaker's later turns, as replies."""
     emotion: float = 0.0
-    situations: bool = False
-    """Learn emotions from each situation as well as from each first turn."""
-    everyday: float = 0.0
-    """How many everyday conversations an epoch draws, for each empathetic one."""
 
 
 class Encoded(NamedTuple):
@@ -49,8 +45,6 @@ class Encoded(NamedTuple):
     by_listener: Tensor
     openings: Tensor
     """For each conversation, the vector of its first turn."""
-    turns: Tensor
-    """The vector of every turn."""
 
 
 def shuffled_batches(count: int, size: int, rng: np.random.Generator) -> list[np.ndarray]:
@@ -73,21 +67,15 @@ class TurnTask:
         valid: Sequence[Conversation],
         emotions: Sequence[str],
         objective: Objective,
-        everyday: Sequence[Conversation] = (),
     ) -> None:
-        self.network, self.tokenizer, self.objective = network, tokenizer, objective
+        self.network, self.objective = network, objective
         self._ids = cache(tokenizer.turn)
-        self.train, self._everyday, self._valid = train, everyday, _sample(valid)
+        self._train, self._valid = train, _sample(valid)
         self._label_of: dict[str | None, int] = {name: index for index, name in enumerate(emotions)}
 
     def plan(self, batch_size: int, rng: np.random.Generator) -> list[list[Conversation]]:
-        """Batches of conversations, each from one source, so that style gives no reply away."""
-        batches = [[self.train[row] for row in rows] for rows in shuffled_batches(len(self.train), batch_size, rng)]
-        if self._everyday and (extra := round(self.objective.everyday * len(batches))):
-            others = shuffled_batches(len(self._everyday), batch_size, rng)[:extra]
-            batches += [[self._everyday[row] for row in rows] for rows in others]
-            batches = [batches[index] for index in rng.permutation(len(batches))]
-        return batches
+        """Batches of conversations."""
+        return [[self._train[row] for row in rows] for rows in shuffled_batches(len(self._train), batch_size, rng)]
 
     def encode(self, talks: Sequence[Conversation], device: torch.device) -> Encoded:
         """One pass over every turn."""
@@ -104,14 +92,11 @@ class TurnTask:
         # Row -1 is the zero vector of an absent turn.
         contexts = self.network.context(functional.pad(turns, (0, 0, 0, 1))[table[:, 3:]])
         replies = self.network.reply(turns[table[:, 0]])
-        return Encoded(contexts, replies, table[:, 1], table[:, 2] == 1, turns[openings], turns)
+        return Encoded(contexts, replies, table[:, 1], table[:, 2] == 1, turns[openings])
 
     def loss(self, batch: Sequence[Conversation], rng: np.random.Generator, device: torch.device) -> Tensor:
-        """See `loss_of`."""
-        return self.loss_of(batch, self.encode(batch, device), device)
-
-    def loss_of(self, talks: Sequence[Conversation], encoded: Encoded, device: torch.device) -> Tensor:
         """Cross-entropy from contexts to replies and back, and that of the emotions."""
+        encoded = self.encode(batch, device)
         targets = torch.arange(len(encoded.replies), device=device)
         # Another turn of the same conversation is part of some context, and so no fair rival.
         related = (encoded.conversation[:, None] == encoded.conversation) & (targets[:, None] != targets)
@@ -120,14 +105,10 @@ class TurnTask:
         weights = torch.where(encoded.by_listener, 1.0, self.objective.speaker)
         loss = ((forward + backward) / 2 * weights).sum() / weights.sum()
 
-        labels = [self._label_of.get(talk.emotion, _UNLABELLED) for talk in talks]
+        labels = [self._label_of.get(talk.emotion, _UNLABELLED) for talk in batch]
         if not self.objective.emotion or max(labels) == _UNLABELLED:
             return loss
-        vectors = encoded.openings
-        if self.objective.situations:
-            situations = self.network.read([self._ids(talk.emotional_text) for talk in talks], device)
-            vectors, labels = torch.cat([vectors, situations]), labels * 2
-        logits, truths = self.network.emotion_head(vectors), torch.tensor(labels, device=device)
+        logits, truths = self.network.emotion_head(encoded.openings), torch.tensor(labels, device=device)
         return loss + self.objective.emotion * functional.cross_entropy(logits, truths, label_smoothing=0.1)
 
     def validate(self, device: torch.device) -> float:

@@ -43,18 +43,6 @@ class RetrieverSettings:
 
 
 @dataclass(frozen=True)
-class RetrieverSchedule(Schedule):
-    """A recipe's [schedule] table."""
-
-    planned_epochs: int = 0
-    """Set the rates as if for this many epochs, when a later stage will carry on from this one."""
-
-    def rate_factor(self, step: int, done: float) -> float:
-        """See `Schedule`."""
-        return super().rate_factor(step, done * self.epochs / max(self.epochs, self.planned_epochs))
-
-
-@dataclass(frozen=True)
 class Retriever:
     """A trained dual encoder."""
 
@@ -67,7 +55,7 @@ class Retriever:
 
 def train_retriever(recipe: Recipe, corpus: Corpus, work: Path) -> Retriever:
     """Train, or resume from the checkpoints in `work`."""
-    settings, schedule = recipe.section("retriever", RetrieverSettings), recipe.section("schedule", RetrieverSchedule)
+    settings, schedule = recipe.section("retriever", RetrieverSettings), recipe.section("schedule", Schedule)
     objective = recipe.section("objective", Objective)
     torch.manual_seed(schedule.seed)
     encoder, vocabulary = _starting_point(recipe, settings, corpus)
@@ -82,7 +70,7 @@ def train_retriever(recipe: Recipe, corpus: Corpus, work: Path) -> Retriever:
     else:
         emotions = fine_emotions()
         network = DualEncoder(encoder, len(emotions))
-        task = TurnTask(network, tokenizer, corpus.train, corpus.valid, emotions, objective, corpus.everyday)
+        task = TurnTask(network, tokenizer, corpus.train, corpus.valid, emotions, objective)
     identity = fingerprint(settings, recipe.tables.get("transformer"), objective, corpus.identity)
     fit(task, schedule, work, name="retriever", identity=identity)
     return Retriever(task.network, tokenizer, words.detach(), fingerprint(identity, schedule))
