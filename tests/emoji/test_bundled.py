@@ -19,7 +19,7 @@ REFERENCE = Path(__file__).with_name("reference")
 FLOORS = {
     "First fits": (41, 35),
     "One of three fits": (64, 54),
-    "No laughter when grave": (75, 84),
+    "No laughter when grave": (84, 86),
     "Laughter when funny": (80, 65),
 }
 THINGS = {

@@ -62,6 +62,11 @@ def test_the_best_epoch_is_kept(tmp_path):
     assert task.weights() == task.snapshots[1] != task.snapshots[2]
 
 
+def test_the_last_epoch_can_be_kept_instead(tmp_path):
+    assert fit(task := Regression(scores=[1, 3, 2]), SCHEDULE, tmp_path, name="test", identity="", keep_last=True) == 2
+    assert task.weights() == task.snapshots[2] != task.snapshots[1]
+
+
 def test_the_result_can_lie_partway_from_the_starting_weights(tmp_path):
     start = np.array(Regression().weights())
     run(whole := Regression(), tmp_path)

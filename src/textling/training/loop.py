@@ -99,8 +99,17 @@ def batches_by_length(lengths: Sequence[int] | np.ndarray, size: int, rng: np.ra
     return [batches[index] for index in rng.permutation(len(batches))]
 
 
-def fit(task: Task, schedule: Schedule, work: Path, *, name: str, identity: str, save_seconds: float = 60) -> float:
-    """Train `task.network`, and leave it on the CPU in evaluation mode with its best epoch's weights.
+def fit(
+    task: Task,
+    schedule: Schedule,
+    work: Path,
+    *,
+    name: str,
+    identity: str,
+    save_seconds: float = 60,
+    keep_last: bool = False,
+) -> float:
+    """Train `task.network`, and leave it on the CPU in evaluation mode with its best (or last) epoch's weights.
 
     Seed torch before building the network. A killed run, started again, ends with the same weights as an
     undisturbed one; a finished run returns at once.
@@ -110,9 +119,10 @@ def fit(task: Task, schedule: Schedule, work: Path, *, name: str, identity: str,
         name: Labels the progress bar and the checkpoint.
         identity: A `fingerprint` of the data and the network's settings.
         save_seconds: The most work that a kill can cost.
+        keep_last: Keep the last epoch's weights, whatever they score.
 
     Returns:
-        The best validation score.
+        The validation score of the epoch that was kept.
     """
     device = best_device()
     start = [weights.detach().to("cpu", copy=True) for weights in task.network.parameters() if schedule.earlier_weights]
@@ -148,7 +158,7 @@ def fit(task: Task, schedule: Schedule, work: Path, *, name: str, identity: str,
         with torch.no_grad():
             score = float(task.validate(device))
         print(f"{name}, epoch {epoch + 1} of {schedule.epochs}: validation {score:.4g}", file=sys.stderr)
-        if score >= state["best"] or state["best_weights"] is None:
+        if keep_last or score >= state["best"] or state["best_weights"] is None:
             weights = {key: value.to("cpu", copy=True) for key, value in network.state_dict().items()}
             state["best"], state["best_weights"] = score, weights
         state["epoch"], state["batch"] = epoch + 1, 0

@@ -18,7 +18,7 @@ from textling.runtime.folder import ModelFolder
 from textling.training.card import Card
 from textling.training.emoji import sources as gather
 from textling.training.emoji import teacher
-from textling.training.emoji.chat import SITUATIONS, chat_lines
+from textling.training.emoji.chat import CONVERSATIONS, SITUATIONS, chat_lines
 from textling.training.emoji.corpus import CHAT, NATURAL, Corpus, Source
 from textling.training.emoji.folder import Contents, write_folder
 from textling.training.emoji.model import Model, encode_afresh, restored_model, token_meanings
@@ -38,7 +38,7 @@ from textling.training.sources import card_rows, present_files
 from textling.training.stages import Cache, Stage
 
 _FEWEST_STEPS_AN_EPOCH = 20
-_CHAT_FILES = [WRITTEN / "chat", WRITTEN / "situations.toml", SITUATIONS]
+_CHAT_FILES = [WRITTEN / "chat", WRITTEN / "situations.toml", SITUATIONS, CONVERSATIONS]
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,8 @@ def train_on_public_data(data: Path, run: Run) -> list[Table]:
     paths = {name: data / "emoji" / "dev" / f"{name}.jsonl.gz" for name in DEV_SETS}
     tests = {name: read_examples([path]) for name, path in paths.items() if path.exists()}
     validation = [line.sample() for line in chat_lines()[1]] if labelled else _samples(tests.get(NATURAL, []))
-    task, prior = _train(model, Corpus.load(encoded), validation, recipe, cache, [encoded], meanings)
+    # The written chat peaks early, while the far more numerous posts need the whole schedule.
+    task, prior = _train(model, Corpus.load(encoded), validation, recipe, cache, [encoded], meanings, bool(labelled))
     rows = card_rows("emoji", [*dict.fromkeys(files), *filter(None, [network.pretrained])]) + card.data
     contents = Contents(replace(card, data=rows), tests, terms=search_terms(data) if labelled else None, data=data)
     return write_folder(model, task, prior, contents, recipe, run.output, run.precision)
@@ -172,6 +173,7 @@ def _train(
     cache: Cache,
     inputs: list[object],
     meanings: Tensor | None,
+    keep_last: bool = False,
 ) -> tuple[EmojiTask, NDArray[np.float64]]:
     """Train the model's network, or load it from the cache. Returns its task, and its prior."""
     network, inherited = model.network, model.inherited_prior
@@ -192,10 +194,11 @@ def _train(
             assert isinstance(network.embedding, nn.Embedding)
             network.embedding = TaughtEmbedding(network.embedding, meanings)
         batch_size = max(8, min(schedule.batch_size, int(rates.sum()) // _FEWEST_STEPS_AN_EPOCH))
-        fit(task, replace(schedule, batch_size=batch_size), stage.scratch, name="emoji", identity=stage.key)
+        sized = replace(schedule, batch_size=batch_size)
+        fit(task, sized, stage.scratch, name="emoji", identity=stage.key, keep_last=keep_last)
         if isinstance(network.embedding, TaughtEmbedding):
             network.embedding = network.embedding.merged()
         stage.save_weights(network)
 
-    cache.run("student", learn, [*inputs, model.settings, mix, schedule, held_out]).load_weights(network)
+    cache.run("student", learn, [*inputs, model.settings, mix, schedule, held_out, keep_last]).load_weights(network)
     return task, prior

@@ -80,9 +80,9 @@ def taught_sources(labelled: Stage) -> list[Source]:
     sources = {name: Source(name, []) for name in ("taught", "taught grave", "situations")}
     columns = (labels[arrays["classes"]].tolist(), arrays["shares"].tolist(), arrays["grave"].tolist())
     for text, emoji, shares, grave in zip(labelled.json("texts"), *columns, strict=True):
-        name = "taught grave" if grave > 0.3 else "taught"
-        if line := known.get(text):
-            name, grave = "situations", grave if math.isnan(line.grave) else line.grave
+        if (line := known.get(text)) and not math.isnan(line.grave):
+            grave = line.grave
+        name = "taught grave" if grave > 0.3 else "situations" if line else "taught"
         sources[name].samples.append(Sample(words_of(text), emoji, grave, shares))
     return list(sources.values())
 
