@@ -77,6 +77,7 @@ def test_values(find, locale, written, value):
         "⟦a hundred bucks⟧, a few hundred dollars, millions of euros",
         "which one do you want, the 2D one? 2 sent",
         "just my two cents",
+        "up at 6 do my nails, then ⟦20 đô mỹ⟧",
         "TRY 5 TIMES, in PHP 8 or on AMD 7800",
         "team 2 won with 3 real goals",
         "$SUN, Ke$ha, x$1 and $1a",

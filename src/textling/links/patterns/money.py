@@ -277,7 +277,8 @@ class _Reader(Message):
         if currency.worth < 1:
             return in_digits and amount < 100 and (not currency.doubtful or (self._is_home(currency) and last == "p"))
         if not currency.doubtful:
-            return last not in _ACCENTED or not self.text[start:stop].isascii()
+            needs_accents = last in _ACCENTED or self.words[end - 2 : end] == ["do", "my"]
+            return not needs_accents or not self.text[start:stop].isascii()
         if _cues("counted").starts_at(self.folded, stop) or self._is_said("weights", first, end, 25):
             return False
         code = self.text[start : start + 3] if leads else self.text[stop - 3 : stop]
