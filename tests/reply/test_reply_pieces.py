@@ -109,6 +109,9 @@ def test_an_email_is_read_without_its_frame(frame):
         "ok\nthanks\nmy dad is in hospital again",
         "> only a quotation\n> of two lines",
         "Thanks, Ana",
+        "sorry to bother you but my dad just died\nwill call later",
+        "Apologies for the delay we lost the baby\nback next week",
+        "please help\nhe is outside",
     ],
 )
 def test_a_chat_message_of_several_lines_stays_whole(text):

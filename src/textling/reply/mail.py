@@ -17,17 +17,17 @@ _FAREWELL = re.compile(
     r"(?: (?:so much|very much|a lot|again|in advance|for (?:your|the|any) (?:help|time)|(?:and|&)(?: \w+){1,2})){0,2}"
     r"(?:, (?-i:[A-Z])[\w'.-]*(?: [\w'.-]+)?)?(?:[\W_]|\bx+\b){0,8}"
 )
-# The set phrases that open and close a letter, when one has a line to itself.
+# The set phrases that open and close a letter, when one has a line to itself. Only these words may follow one, since
+# "sorry to bother you but my dad died" is the message.
+_FILLER = "you|me|us|to|from|in|on|so|the|my|again|back|soon|quickly|last|below|reply|response|e-?mail|message|note"
 _COURTESY = re.compile(
     r"(?i)(?:i |we |i am |i'm )?(?:just )?"
     r"(?:(?:hope|trust) (?:this|you|all|that|your|everything)\b[\w' -]{0,40}(?:well|good)"
-    r"|(?:sorry|apologies) (?:to (?:bother|trouble|chase)|for (?:the (?:late|slow|delay)|bothering)|if this is)"
-    r"[\w' ]{0,40}"
+    r"|(?:sorry|apologies) (?:to (?:bother|trouble|chase)|for (?:the (?:late|slow|delay|delayed)|bothering))"
     r"|thank(?:s| you) for (?:getting back|your (?:reply|response|e-?mail|message|patience)|the (?:quick|reply))"
-    r"[\w' ]{0,30}"
-    r"|(?:look(?:ing)? forward to (?:hearing|your)|following up on my|writing to follow up)[\w' ]{0,30}"
-    r"|(?:a )?quick (?:one|question)(?: \w+){0,2}|please (?:advise|help|let me know)"
-    r"|any help (?:would be|is) (?:\w+ )?appreciated)[.,:!]*"
+    r"|look(?:ing)? forward to (?:hearing|your)|following up on my|writing to follow up"
+    r"|(?:a )?quick (?:one|question)|please (?:advise|let me know)"
+    rf"|any help (?:would be|is) (?:\w+ )?appreciated)(?: (?:{_FILLER})){{0,6}}[.,:!]*"
 )
 # What mail programs put before the mail that is answered, before a signature, or in place of one.
 _END = re.compile(
