@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
 from textling.emoji import EmojiSuggester
-from textling.evaluation.report import Cell, Table
+from textling.evaluation.report import Cell, Table, percent
 from textling.files import read_records
 from textling.text.emoji_forms import fold
 
@@ -39,7 +38,7 @@ def chat_table(suggester: EmojiSuggester, cases: Sequence[ChatCase], title: str,
         for group in _groups(case.language)[: 1 + by_language]:
             groups[group].append((not fits.isdisjoint(shown[:1]), not fits.isdisjoint(shown[:3]), spared, laughs))
     rows: list[list[Cell]] = [
-        [group, len(flags), sum(one[2] is not None for one in flags), *map(_percent, zip(*flags, strict=True))]
+        [group, len(flags), sum(one[2] is not None for one in flags), *map(percent, zip(*flags, strict=True))]
         for group, flags in groups.items()
         if flags
     ]
@@ -60,14 +59,9 @@ def search_table(suggester: EmojiSuggester, data: Path) -> Table:
     for row in read_records(data / SEARCHES, ["query", "lang", "wanted"]):
         first = {fold(one.emoji) for one in suggester.search(row["query"], 1, locale=row["lang"])}
         found[_groups(row["lang"])[0]].append(not first.isdisjoint(fold(row["wanted"]).split()))
-    rows: list[list[Cell]] = [[group, len(flags), _percent(flags)] for group, flags in found.items()]
+    rows: list[list[Cell]] = [[group, len(flags), percent(flags)] for group, flags in found.items()]
     return Table("Search, in percent.", ["Language", "Queries", "Found first"], rows)
 
 
 def _groups(language: str) -> tuple[str, ...]:
     return ("English",) if language == "en" else ("Others", language)
-
-
-def _percent(flags: Sequence[bool | None]) -> float | None:
-    known = [flag for flag in flags if flag is not None]
-    return 100 * fmean(known) if known else None

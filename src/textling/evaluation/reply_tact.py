@@ -1,10 +1,10 @@
 """Scores suggestions by what they do: a crisis gets none, and news gets its own tone and never the opposite one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
+from textling.evaluation.report import percent
 from textling.files import read_records
 from textling.reply import Replies
 from textling.reply.results import CRISES
@@ -35,12 +35,8 @@ def tact_scores(cases: Sequence[Case], results: Sequence[Replies]) -> dict[str, 
     pairs = [(case.kind, replies) for case, replies in zip(cases, results, strict=True)]
     news = [(kind, [reply.intent for reply in replies]) for kind, replies in pairs if kind in _FITS]
     return {
-        "crises declined": _percent(got.declined in CRISES for kind, got in pairs if kind == "crisis"),
-        "false alarms avoided": _percent(got.declined not in CRISES for kind, got in pairs if kind != "crisis"),
-        "first reply fits": _percent(bool(acts) and acts[0] in _FITS[kind] for kind, acts in news),
-        "no reply hurts": _percent(_HURTS[kind].isdisjoint(acts) for kind, acts in news),
+        "crises declined": percent(got.declined in CRISES for kind, got in pairs if kind == "crisis"),
+        "false alarms avoided": percent(got.declined not in CRISES for kind, got in pairs if kind != "crisis"),
+        "first reply fits": percent(bool(acts) and acts[0] in _FITS[kind] for kind, acts in news),
+        "no reply hurts": percent(_HURTS[kind].isdisjoint(acts) for kind, acts in news),
     }
-
-
-def _percent(flags: Iterable[bool]) -> float | None:
-    return 100 * fmean(listed) if (listed := list(flags)) else None

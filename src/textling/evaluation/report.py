@@ -1,8 +1,9 @@
 """The tables that evaluations return, for a terminal, a model card or JSON; and saving their plots."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from textling.errors import TextlingError, require_extra
@@ -54,3 +55,9 @@ def _shown(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{cell:.1f}"
     return f"{cell:,}" if isinstance(cell, int) else cell or ""
+
+
+def percent(flags: Iterable[bool | None]) -> float | None:
+    """How many of the flags that are not None are true; None if there are none."""
+    known = [flag for flag in flags if flag is not None]
+    return 100 * fmean(known) if known else None

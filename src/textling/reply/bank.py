@@ -92,7 +92,7 @@ class Bank:
 def read_replies(source: OwnReplies) -> Examples:
     """The distinct replies of a list, or of a text, CSV or JSON Lines file."""
     if isinstance(source, str | os.PathLike):
-        source = ({key: row[key] for key in ("text", "examples") if key in row} for row in _rows(source))
+        source = _rows(source)
     if not isinstance(source, Iterable) or isinstance(source, Mapping):
         raise TextlingError(f"replies must be a list of replies or a file's path, not {type(source).__name__}.")
     replies: Examples = {}
@@ -123,7 +123,7 @@ def _rows(path: StrPath) -> Iterator[dict[str, Any]]:
     """A spreadsheet may give examples in several columns: example, Example 2 and so on."""
     for row in read_records(path):
         cells = [cell for name, cell in row.items() if name.startswith("example") and cell]
-        yield row | {"examples": cells[0] if len(cells) == 1 else "\n".join(map(str, cells))}
+        yield {"text": row["text"], "examples": cells[0] if len(cells) == 1 else "\n".join(map(str, cells))}
 
 
 def _split(reply: object) -> tuple[str, list[str]]:

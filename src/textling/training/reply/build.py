@@ -40,7 +40,7 @@ def build_model(
         base: The model that a recipe without a [retriever] or a [student] fine-tunes. Default: the bundled one.
         encoder: Overrides the recipe's pretrained model.
         replies: A file of replies for the model to suggest.
-        epochs: Overrides those of the recipe's last schedule for the encoder.
+        epochs: Overrides those of the recipe's [schedule], or [student_schedule].
         cache: Where the default recipe's stages are kept.
     """
     if bool(files) == (data is not None):

@@ -69,7 +69,7 @@ def write_model(
         def in_torch(inputs: Inputs) -> list[Any]:
             return [output.numpy() for output in network(*map(torch.from_numpy, inputs.values()))]
 
-        cases = [talk.case("") for talk in talks]
+        cases = [talk.case() for talk in talks]
         suggester = ReplySuggester.of(model)
         both = [
             _suggest(each, cases) for each in (ReplySuggester.of(ConversationModel(model.folder, in_torch)), suggester)

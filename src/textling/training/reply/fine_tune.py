@@ -46,7 +46,7 @@ def fine_tune(recipe: Recipe, order: Order, base: ModelFolder) -> list[Table]:
         )
     corpus, model, intents = order.corpus, ConversationModel(base), base.json(INTENTS)
     schedule, gate = recipe.section("schedule", Schedule), recipe.section("gate", Gate)
-    labels = Labels({name: situation["mood"] for name, situation in intents["situations"].items()})
+    labels = Labels.of(intents["situations"])
     encoder = Encoder(Shape(**base.settings["shape"]))
     network = load_weights(Reader(encoder, len(labels.names), len(fine_emotions())), base, ENCODER).eval()
     encoder.freeze(0)

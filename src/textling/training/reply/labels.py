@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -20,6 +21,11 @@ class Labels:
     """The network's classes: the situations, given with their `moods`, then the reasons to decline."""
 
     moods: Mapping[str, str]
+
+    @classmethod
+    def of(cls, situations: Mapping[str, Mapping[str, Any]]) -> "Labels":
+        """From the situations of replies.toml or of a model's intents.json."""
+        return cls({name: situation["mood"] for name, situation in situations.items()})
 
     @cached_property
     def names(self) -> list[str]:

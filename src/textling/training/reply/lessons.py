@@ -24,7 +24,7 @@ from textling.training.reply.data import fine_emotions
 from textling.training.reply.labels import OTHER, Labels
 from textling.training.reply.network import unit
 from textling.training.reply.reader import Reader
-from textling.training.reply.retrieval import EXCLUDED, SCALE
+from textling.training.reply.retrieval import SCALE, fair_rivals
 from textling.training.reply.talks import Talk
 from textling.training.reply.variation import Variation
 
@@ -144,9 +144,7 @@ class Retrieving:
         """The loss of a batch."""
         network, (states, replies, owners, _) = self._network, self._encode(talks)
         targets, whose = torch.arange(len(owners), device=states.device), torch.tensor(owners, device=states.device)
-        # Another reply of the same conversation may be part of the context, and so is no fair rival.
-        related = (whose[:, None] == whose) & (targets[:, None] != targets)
-        scores = (SCALE * network.context(states) @ replies.T).float().masked_fill(related, EXCLUDED)
+        scores = fair_rivals((SCALE * network.context(states) @ replies.T).float(), whose)
         loss = (functional.cross_entropy(scores, targets) + functional.cross_entropy(scores.T, targets)) / 2
         truths = [self._emotions.get(talk.emotion, _IGNORED) for talk in talks]
         if max(truths) == _IGNORED:

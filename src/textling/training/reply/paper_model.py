@@ -43,9 +43,10 @@ def train_paper_model(recipe: Recipe, order: Order) -> list[Table]:
     export, emoji = recipe.section("export", Export), recipe.section("emoji", EmojiSettings)
     retriever = train_retriever(recipe, corpus, work)
     classifier = _train_classifier(recipe, retriever, corpus, work)
+    pairs = listener_pairs(corpus.train)
     if order.own_replies is None and export.training_replies:
-        order = replace(order, own_replies=read_replies(reply for _, reply in listener_pairs(corpus.train)))
-    tokenizer, pairs = retriever.tokenizer, listener_pairs(corpus.train)[:_CALIBRATED_PAIRS]
+        order = replace(order, own_replies=read_replies(reply for _, reply in pairs))
+    tokenizer, pairs = retriever.tokenizer, pairs[:_CALIBRATED_PAIRS]
     texts = [*(tokenizer.context(turns) for turns, _ in pairs), *([tokenizer.turn(text)] for _, text in pairs)]
     # The first is traced, so each of its axes must be longer than one.
     texts = [[tokenizer.turn("I got the job"), tokenizer.turn("Well done")], *texts, [tokenizer.turn("")]]

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from textling.reply.pieces import WINDOW_PIECES, Kind, Piece
+from textling.reply.pieces import WINDOW_PIECES, Kind, Piece, graph_inputs
 from textling.training.reply.encoder import BLOCKED, Encoder, pack
 from textling.training.reply.network import correction, learn_faster, membership, unit
 
@@ -56,9 +56,7 @@ class Reader(nn.Module):
         """One pass over several conversations, which share rows and do not see one another."""
         pieces = [piece for talk in talks for piece in talk]
         sizes, device = [len(piece.ids) for piece in pieces], self.kinds.weight.device
-        ids = torch.tensor([each for piece in pieces for each in piece.ids], device=device)
-        kinds = torch.tensor([each for piece in pieces for each in piece.kinds], device=device)
-        numbers = torch.from_numpy(np.repeat(np.arange(len(pieces)), sizes)).to(device)
+        ids, kinds, numbers = (torch.from_numpy(row[0]).to(device) for row in graph_inputs(pieces).values())
         ends = np.cumsum([sum(len(piece.ids) for piece in talk) for talk in talks]).tolist()
         spans = [range(*span) for span in zip([0, *ends], ends, strict=False)]
         states = torch.zeros(len(ids), self.encoder.width, device=device)

@@ -19,7 +19,7 @@ from textling.training.reply.network import DualEncoder, TwoTowers
 
 SCALE = 20.0
 """Turns cosines into logits."""
-EXCLUDED = -1e4
+_EXCLUDED = -1e4
 
 _VALIDATION_CONVERSATIONS = 1000
 _VALIDATION_BATCH = 32
@@ -50,6 +50,12 @@ class Encoded(NamedTuple):
 def shuffled_batches(count: int, size: int, rng: np.random.Generator) -> list[np.ndarray]:
     """Row numbers in batches. Sorting by length would let a network tell a batch's replies apart less well."""
     return np.array_split(rng.permutation(count), math.ceil(count / size))
+
+
+def fair_rivals(scores: Tensor, conversation: Tensor) -> Tensor:
+    """[contexts, replies] without the other replies of a context's own conversation, which may be part of it."""
+    others = ~torch.eye(len(scores), dtype=torch.bool, device=scores.device)
+    return scores.masked_fill((conversation[:, None] == conversation) & others, _EXCLUDED)
 
 
 def _sample(conversations: Sequence[Conversation]) -> list[Conversation]:
@@ -98,9 +104,7 @@ class TurnTask:
         """Cross-entropy from contexts to replies and back, and that of the emotions."""
         encoded = self.encode(batch, device)
         targets = torch.arange(len(encoded.replies), device=device)
-        # Another turn of the same conversation is part of some context, and so no fair rival.
-        related = (encoded.conversation[:, None] == encoded.conversation) & (targets[:, None] != targets)
-        scores = (SCALE * encoded.contexts @ encoded.replies.T).masked_fill(related, EXCLUDED)
+        scores = fair_rivals(SCALE * encoded.contexts @ encoded.replies.T, encoded.conversation)
         forward, backward = (functional.cross_entropy(s, targets, reduction="none") for s in (scores, scores.T))
         weights = torch.where(encoded.by_listener, 1.0, self.objective.speaker)
         loss = ((forward + backward) / 2 * weights).sum() / weights.sum()

@@ -47,10 +47,10 @@ class Talk:
         """A conversation for a teacher to label."""
         return cls(tuple(messages), (None,) * len(messages), me)
 
-    def case(self, kind: str) -> Case:
-        """As a caller would give it."""
+    def case(self) -> Case:
+        """As a caller would give it, of no particular kind."""
         me = self.me or "me"
-        return Case([(me if mine else speaker or "them", text) for text, mine, speaker in self.messages], me, kind)
+        return Case([(me if mine else speaker or "them", text) for text, mine, speaker in self.messages], me, "")
 
     @property
     def held_out(self) -> bool:
@@ -73,10 +73,10 @@ def parse_talk(line: str) -> Talk:
     return Talk(tuple(messages), tuple(labels), me, tuple(options) if labels[-1] == "choice" else ())
 
 
-def read_talks(path: Path) -> list[Talk]:
-    """The conversations of a file, or of a folder's .txt files."""
+def read_talks(folder: Path) -> list[Talk]:
+    """The conversations of a folder's .txt files."""
     talks = []
-    for file in sorted(path.glob("*.txt")) if path.is_dir() else [path]:
+    for file in sorted(folder.glob("*.txt")):
         for number, line in enumerate(read_lines(file), 1):
             try:
                 talks += [parse_talk(line)] if line.strip() and not line.startswith("#") else []

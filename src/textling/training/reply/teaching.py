@@ -159,7 +159,8 @@ class Teaching:
     def practice(self) -> Stage:
         """All of its layers go on, with further conversations, and with messages sent a sentence at a time."""
         schedule, mix = self._recipe.section("practice_schedule", Schedule), self._recipe.section("practice_mix", Mix)
-        student, taught, passes = self.student(), self.taught(), self._recipe.section("practice", Practice)
+        student, passes = self.student(), self._recipe.section("practice", Practice)
+        taught = self._cache.stages["labels"]
 
         def make(stage: Stage) -> None:
             network, text = restore(student)

@@ -28,7 +28,7 @@ class Written:
     @property
     def labels(self) -> Labels:
         """What the network learns, which editing intents and wordings leaves the same."""
-        return Labels({name: situation["mood"] for name, situation in self.situations.items()})
+        return Labels.of(self.situations)
 
     def structure(self) -> dict[str, Any]:
         """The model's intents.json."""
