@@ -19,6 +19,7 @@ from textling.errors import TextlingError, check_text
 from textling.runtime.folder import ModelFolder
 from textling.text.emoji_forms import Emoji, plain_form
 from textling.text.paths import StrPath
+from textling.text.turns import Turns, recent_texts
 
 if TYPE_CHECKING:
     from textling.emoji.search import Keywords
@@ -72,6 +73,7 @@ class EmojiSuggester:
         k: int = 24,
         favorites: Favorites | None = None,
         *,
+        context: Turns | None = None,
         locale: str | None = None,
         skin_tone: str | None = None,
         max_version: float | None = None,
@@ -83,6 +85,7 @@ class EmojiSuggester:
 
         Args:
             favorites: Reranks by this person's choices.
+            context: The conversation so far, oldest turn first. A grave turn keeps laughter off for a while.
             locale: A hint, such as "es". Any language is read without it; with it, emoji's names there rank first.
             skin_tone: "light", "medium-light", "medium", "medium-dark" or "dark", for the emoji that have tones.
             max_version: The newest emoji version that the device can draw, such as 13.1.
@@ -92,8 +95,8 @@ class EmojiSuggester:
         """
         panel = self._panel(k, min_score, favorites, (skin_tone, max_version, alpha, s))
         words, ids, mended, unread = self._read(text)
-        scores, grave = self._network.one(ids)
-        guards = self._guards.applying(words + mended, scores, grave, unread)
+        scores, grave = self._network.one(ids) if words else (self._prior.copy(), 0.0)
+        guards = self._guards.applying(words + mended, scores, max(grave, self._gravity(context)), unread)
         self._weigh_ending(scores, ids)
         scores = panel.reranked(scores)
         self._adjust(scores, words, guards, panel, self._names(locale))
@@ -105,6 +108,7 @@ class EmojiSuggester:
         k: int = 24,
         favorites: Favorites | None = None,
         *,
+        contexts: Iterable[Turns | None] | None = None,
         locale: str | None = None,
         skin_tone: str | None = None,
         max_version: float | None = None,
@@ -117,6 +121,9 @@ class EmojiSuggester:
             raise TextlingError("suggest_batch takes a list of texts. For one text, call suggest.")
         panel = self._panel(k, min_score, favorites, (skin_tone, max_version, alpha, s))
         names, readings = self._names(locale), list(map(self._read, texts))
+        gravities = [0.0] * len(readings) if contexts is None else list(map(self._gravity, contexts))
+        if isinstance(contexts, str) or len(gravities) != len(readings):
+            raise TextlingError("contexts must be a list with one conversation, or None, for each text.")
         results: list[list[EmojiSuggestion]] = [[]] * len(readings)
         # Texts of one length are pooled together.
         order = np.argsort([len(reading[1]) for reading in readings], kind="stable").tolist()
@@ -124,6 +131,9 @@ class EmojiSuggester:
             rows = order[start : start + _BATCH_ROWS]
             words, ids, mended, unread = zip(*map(readings.__getitem__, rows), strict=True)
             scores, grave = self._network.many(ids)
+            for row in (row for row, read in enumerate(words) if not read):
+                scores[row], grave[row] = self._prior, 0.0
+            grave = list(map(max, grave, map(gravities.__getitem__, rows)))
             guards = list(map(self._guards.applying, map(list.__add__, words, mended), scores, grave, unread))
             for row_scores, row_ids in zip(scores, ids, strict=True):
                 self._weigh_ending(row_scores, row_ids)
@@ -180,7 +190,9 @@ class EmojiSuggester:
         suggestions = self.suggest(text, k, favorites, **options)
         words, ids, mended, unread = self._read(text)
         scores, grave = self._network.one(ids) if words else (self._prior, 0.0)
-        guards = self._guards.applying(words + mended, scores, grave, unread)
+        guards = self._guards.applying(
+            words + mended, scores, max(grave, self._gravity(options.get("context"))), unread
+        )
         self._weigh_ending(scores, ids)
         classes = [self._class_of.get(plain_form(suggestion.emoji) or "") for suggestion in suggestions]
         named = self._names(options.get("locale")).get(name_key(words)) if len(words) <= _LONGEST_NAME else None
@@ -215,6 +227,13 @@ class EmojiSuggester:
         check_text(text)
         words = split_words(text)
         return words, *self._vocabulary.encode(words, text[-1:].isalpha())
+
+    def _gravity(self, context: Turns | None) -> float:
+        gravity = 0.0
+        for text in () if context is None else recent_texts(context)[-4:]:
+            grave = self._network.one(self._read(text)[1])[1]
+            gravity = max(0.8 * gravity, grave if grave > 0.4 else 0)
+        return gravity
 
     def _panel(self, k: int, min_score: float, favorites: Favorites | None, options: tuple[Any, ...]) -> Panel:
         if not (type(k) is int or isinstance(k, np.integer)) or k < 0:
@@ -254,7 +273,6 @@ class EmojiSuggester:
         """Apply the guards and the name rule to a person's `scores`."""
         if not words:
             scores[:] = panel.for_empty_text
-            return
         for guard in guards:
             spared = list(panel.favorites) if guard.unread else []
             kept = scores[spared] if spared else None
@@ -264,7 +282,7 @@ class EmojiSuggester:
                     scores[place] = _NEVER
             if spared:
                 scores[spared] = kept
-        if len(words) <= _LONGEST_NAME and (named := names.get(name_key(words))) is not None:
+        if 0 < len(words) <= _LONGEST_NAME and (named := names.get(name_key(words))) is not None:
             scores *= _UNNAMED_SHARE
             scores[named] = max(scores[named], 0) + _NAMED_SHARE
 

@@ -27,10 +27,7 @@ def read_turns(turns: Turns, me: str = "me") -> list[Message]:
     A turn without a speaker comes from the opposite side to the turn after it; such a last turn is the other
     person's.
     """
-    if isinstance(turns, str | Mapping):
-        turns = [turns]
-    if not isinstance(turns, Sequence) or isinstance(turns, bytes | bytearray):
-        raise TextlingError(f"A conversation is a string or a list of turns, not {type(turns).__name__}.")
+    turns = _listed(turns)
     messages: list[Message] = []
     mine = True
     for place in range(len(turns) - 1, -1, -1):
@@ -43,6 +40,20 @@ def read_turns(turns: Turns, me: str = "me") -> list[Message]:
         if len(messages) == RECENT_TURNS:
             break
     return messages[::-1]
+
+
+def recent_texts(turns: Turns) -> list[str]:
+    """The texts of the recent turns, whoever wrote them, oldest first."""
+    turns = _listed(turns)
+    return [_split(turns[place])[1] for place in range(len(turns))[-RECENT_TURNS:]]
+
+
+def _listed(turns: Turns) -> Sequence[Turn]:
+    if isinstance(turns, str | Mapping):
+        return [turns]
+    if not isinstance(turns, Sequence) or isinstance(turns, bytes | bytearray):
+        raise TextlingError(f"A conversation is a string or a list of turns, not {type(turns).__name__}.")
+    return turns
 
 
 def _split(turn: object) -> tuple[str | None, str]:
