@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from operator import index
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 from textling.errors import TextlingError, check_text
 from textling.links import render
@@ -14,13 +14,10 @@ from textling.links.link import Action, Context, Link
 from textling.links.patterns.custom import PatternType, compile_pattern
 from textling.links.patterns.url import LONGEST_PATH
 from textling.links.providers import Provider, Providers
-from textling.links.search import FINDERS, find_dates, search, search_widely
+from textling.links.search import FINDERS, Search, find_dates, load_model
 from textling.text.locales import parse_locale
 from textling.text.offsets import Utf16Offsets
 from textling.text.turns import Turns, read_turns
-
-if TYPE_CHECKING:
-    from textling.links.network import SpanModel
 
 TYPES = ("address", "phone", "url", "email", "datetime", "iban", "flight", "tracking", "otp", "money", "card", "isbn")
 _REPLACEABLE = ("money", "card", "isbn")
@@ -64,9 +61,9 @@ class Linkifier:
         providers: Mapping[str, Provider] | None = None,
         schemes: str | Iterable[str] = (),
     ) -> None:
-        self._model: SpanModel | None = None if model is None else _load(model)
-        trained = self._model.types if self._model else ()
-        self._finders = {name: finder for name, finder in FINDERS.items() if name not in trained}
+        own = None if model is None else load_model(model)
+        self._trained = own.types if own else ()
+        self._search = Search(own, {name: finder for name, finder in FINDERS.items() if name not in self._trained})
         self._default_types = None if types is None else self._known(types)
         self._locale = parse_locale(locale)
         if not isinstance(providers, Mapping | None):
@@ -77,7 +74,7 @@ class Linkifier:
     @property
     def types(self) -> tuple[str, ...]:
         """Every type that can be found: the built-in ones, the model's own and the registered ones."""
-        return tuple(dict.fromkeys([*TYPES, *(self._model.types if self._model else ()), *self._finders]))
+        return tuple(dict.fromkeys([*TYPES, *self._trained, *self._search.finders]))
 
     def register(
         self,
@@ -99,7 +96,8 @@ class Linkifier:
         """
         if not isinstance(name, str) or not re.fullmatch(r"[\w-]+", name):
             raise TextlingError(f"{name!r} cannot name a type. Use letters, digits, '_' and '-'.")
-        replaces = isinstance(self._finders.get(name), PatternType) or (name in _REPLACEABLE and name in self._finders)
+        search = self._search
+        replaces = name in search.registered or (name in _REPLACEABLE and name in search.finders)
         if name in self.types and not replaces:
             raise TextlingError(f"The type {name!r} already exists. Choose another name.")
         if not all(function is None or callable(function) for function in (normalize, check)):
@@ -107,7 +105,7 @@ class Linkifier:
         finder = PatternType(name, compile_pattern(name, pattern), check, normalize)
         # New objects replace the old, so a search on another thread never sees one half changed.
         self._providers = self._providers.with_provider(name, uri)
-        self._finders = {**self._finders, name: finder}
+        self._search = Search(search.own_model, {**search.finders, name: finder}, search.registered | {name})
         if self._default_types is not None:
             self._default_types |= {name}
 
@@ -131,7 +129,7 @@ class Linkifier:
         """
         _check_length(text)
         context, wanted = self._read_options(locale, now, types)
-        (links,) = search([text], context, wanted, self._finders, self._networks)
+        (links,) = self._search.links([text], context, wanted)
         return links and self._finish(text, links, context, utf16)
 
     def find_batch(self, texts: Iterable[str], *, utf16: bool = False, **options: Unpack[Options]) -> list[list[Link]]:
@@ -142,7 +140,7 @@ class Linkifier:
         for text in texts:
             _check_length(text)
         context, types = self._read_options(**options)
-        found = search(texts, context, types, self._finders, self._networks)
+        found = self._search.links(texts, context, types)
         return [
             self._finish(text, links, context, utf16) if links else links
             for text, links in zip(texts, found, strict=True)
@@ -197,7 +195,7 @@ class Linkifier:
         if (length := sum(len(message.text) for message in messages)) > MAX_LENGTH:
             raise TextlingError(f"The turns have {length:,} characters; the limit is {MAX_LENGTH:,}. Give fewer.")
         context, types = self._read_options(**options)
-        found = search([message.text for message in messages], context, types, self._finders, self._networks)
+        found = self._search.links([message.text for message in messages], context, types)
         read = [
             # Where turns name no speaker, who wrote one is a guess, and too weak a reason to hide its links.
             Turn(text, self._finish(text, links, context, False), len(messages) - place, mine and bool(speaker))
@@ -215,29 +213,21 @@ class Linkifier:
 
         _check_length(text)
         context, types = self._read_options(**options)
-        links, seen = search_widely(text, context, self._finders, self._networks())
+        (seen,) = self._search.sightings([text], context, self._search.finders, networks=True)
+        links = self._search.settled(text, seen, context)
         return redact(text, links, seen, REDACTED_TYPES if options.get("types") is None else types or ())
 
     def to_html(self, text: str, **options: Unpack[Options]) -> str:
         """The escaped text with `<a>` tags, and nothing else added."""
-        return render.to_html(text, self._find_to_render(text, **options))
+        return render.to_html(text, self.find(text, utf16=False, **options))
 
     def to_markdown(self, text: str, **options: Unpack[Options]) -> str:
         """The escaped text with Markdown links."""
-        return render.to_markdown(text, self._find_to_render(text, **options))
+        return render.to_markdown(text, self.find(text, utf16=False, **options))
 
     def to_terminal(self, text: str, **options: Unpack[Options]) -> str:
         """The text with terminal hyperlinks, and without any control character of its own."""
-        return render.to_terminal(text, self._find_to_render(text, **options))
-
-    def _find_to_render(self, text: str, **options: Unpack[Options]) -> list[Link]:
-        return self.find(text, utf16=False, **options)
-
-    def _networks(self) -> "SpanModel":
-        # Two threads may both load it; that is harmless, whereas a lock could be copied by fork while held.
-        if self._model is None:
-            self._model = _load(None)
-        return self._model
+        return render.to_terminal(text, self.find(text, utf16=False, **options))
 
     def _known(self, types: str | Iterable[str]) -> frozenset[str]:
         names = list(types) if isinstance(types, Iterable) and not isinstance(types, str) else [types]
@@ -253,13 +243,14 @@ class Linkifier:
         if now is not None and not isinstance(now, datetime):
             raise TextlingError(f"now must be a datetime, not {type(now).__name__}. See datetime.fromisoformat.")
         language, region = self._locale if locale is None else parse_locale(locale)
-        context = Context(language, region, now or datetime.now(), self._model.date_scorer if self._model else None)
+        own = self._search.own_model
+        context = Context(language, region, now or datetime.now(), own.date_scorer if own else None)
         return context, self._default_types if types is None else self._known(types)
 
     def _links_at(self, text: str, start: int, end: int, context: Context, types: frozenset[str] | None) -> list[Link]:
         """The links that a selection overlaps, or the one that a caret touches."""
         offset = max(start - _SELECTION_CONTEXT, 0)
-        (links,) = search([text[offset : end + _SELECTION_CONTEXT]], context, types, self._finders, self._networks)
+        (links,) = self._search.links([text[offset : end + _SELECTION_CONTEXT]], context, types)
         start, end = start - offset, end - offset
         touched = [link for link in links if link.start < end and start < link.end]
         if start == end and not touched:
@@ -274,7 +265,7 @@ class Linkifier:
             # "Friday" is a date even where "Friday at 7" is the link.
             dates = [_shift(date, start) for date in find_dates(text[start:end], context)]
             return dates[0] if len(dates) == 1 and _is_all_of(dates[0], text, start, end) else None
-        networks = self._networks()
+        networks = self._search.model
         if all(link.type in networks.types for link in touched):
             return networks.classify(text, start, end, context)
         return None
@@ -285,12 +276,6 @@ class Linkifier:
             convert = Utf16Offsets(text).from_code_point
             return [replace(link, start=convert(link.start), end=convert(link.end)) for link in links]
         return links
-
-
-def _load(model: str | os.PathLike[str] | None) -> "SpanModel":
-    from textling.links.network import SpanModel
-
-    return SpanModel(model)
 
 
 def _check_length(text: str) -> None:

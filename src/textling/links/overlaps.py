@@ -4,12 +4,12 @@ Two principles apply. A part of something larger is not a thing of its own: the 
 date. Otherwise the harder evidence wins: a scheme or a checksum, then a label, then the networks' judgement.
 """
 
-import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable
 from itertools import pairwise
 from typing import Protocol, TypeVar
 
+from textling.links.lazy import regex
 from textling.links.link import Link
 from textling.links.patterns.cues import is_within
 from textling.links.patterns.opaque import opaque_spans
@@ -41,9 +41,9 @@ _PART_OF = {
     "phone": ("datetime",),
     "otp": ("phone",),
 }
-_NUMERIC_DATE = re.compile(r"(?<!\d)(?:\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-](?:\d\d){1,2})(?!\d)")
-_SLASHED_NUMBER = re.compile(r"\D+(\d\d?/\d\d?)")
-_MORE_GROUPS = re.compile(r"\d[./-]|\+\d{1,3} ")
+_NUMERIC_DATE = regex(r"(?<!\d)(?:\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-](?:\d\d){1,2})(?!\d)")
+_SLASHED_NUMBER = regex(r"\D+(\d\d?/\d\d?)")
+_MORE_GROUPS = regex(r"\d[./-]|\+\d{1,3} ")
 
 
 class _Placed(Protocol):
@@ -65,6 +65,11 @@ def apart(best_first: Iterable[_Span]) -> list[_Span]:
             taken.update(places)
             kept.append(span)
     return sorted(kept, key=_start)
+
+
+def longest(spans: Iterable[_Span]) -> list[_Span]:
+    """The spans that no longer one overlaps, in the order of the text."""
+    return apart(sorted(spans, key=lambda span: span.start - span.end))
 
 
 def settle(text: str, links: list[Link], registered: Collection[str]) -> list[Link]:

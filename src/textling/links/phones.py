@@ -6,31 +6,34 @@ The networks say roughly where a number stands. These rules say where it ends an
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from importlib import import_module
 from itertools import product
-from types import ModuleType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from textling.links.lazy import lazy, regex
 from textling.links.link import Link
 
 if TYPE_CHECKING:
-    from phonenumbers import PhoneNumber
+    import phonenumbers as library
+else:
+    library = lazy(import_module, "phonenumbers")
 
 _FEWEST_DIGITS, _MOST_DIGITS = 6, 19  # E.164 allows 15, after a prefix for calling abroad.
 _REACH = 40
 
 _JOINT = r"[ \xa0\u202f()（）./+＋ーｰ－\u2010-\u2015-]"
-_NUMBER = re.compile(r"\D*+\d(?:[\dーｰ]|(?!#|,,|,\d++#)\W)*(?<=\d)")
-_MORE_GROUPS = re.compile(rf"(?:{_JOINT}{{1,4}}\d++)*+")
-_NOT_DIALLED = re.compile(r"[^\d+＋]+")
-_GROUP = re.compile(r"[(（]?[+＋]?\d+")
+_NUMBER = regex(r"\D*+\d(?:[\dーｰ]|(?!#|,,|,\d++#)\W)*(?<=\d)")
+_MORE_GROUPS = regex(rf"(?:{_JOINT}{{1,4}}\d++)*+")
+_NOT_DIALLED = regex(r"[^\d+＋]+")
+_GROUP = regex(r"[(（]?[+＋]?\d+")
 # A few digits, then letters that stand for keys. An extension's word has a space before it and a number after it.
-_SPELT = re.compile(r"(?:\W*\d){1,7}(?:-[A-Za-z]{2}.*|\W*[A-Za-z].*[A-Za-z])")
+_SPELT = regex(r"(?:\W*\d){1,7}(?:-[A-Za-z]{2}.*|\W*[A-Za-z].*[A-Za-z])")
 # Half of a card's or an account's number has the shape of a local one.
-_GROUPS_OF_FOUR = re.compile(r"(?<!\d)\d{4}([ -])\d{4}\1\d{4}\1\d{4}(?!\d)")
-_NORTH_AMERICAN = re.compile(r"1\W\d{3}\b")
-_FULL_NORTH_AMERICAN = re.compile(r"\+1[2-9]\d{9}")
+_GROUPS_OF_FOUR = regex(r"(?<!\d)\d{4}([ -])\d{4}\1\d{4}\1\d{4}(?!\d)")
+_NORTH_AMERICAN = regex(r"1\W\d{3}\b")
+_FULL_NORTH_AMERICAN = regex(r"\+1[2-9]\d{9}")
 
-_EXTENSION = re.compile(
+_EXTENSION = regex(
     r"""[ ,;]{0,2}(?P<bracket>[(（])?
     (?:x|\#|ext|extn|extensi[oó]n|poste|durchwahl|dw|toestel|int|interno|ramal|anexo|dahili|wew|доб|вн
       |内線|分机|分機|转|轉|내선|ต่อ)
@@ -38,22 +41,22 @@ _EXTENSION = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # A comma is a pause, after which the phone sends the keys as tones.
-_TONES = re.compile(r"(?:,{2,8}|,(?=\d+#))[0-9]{1,16}+(?![ .-]\d{3})#?(?:,{1,8}(?:\*?[0-9]{1,16}#?|#)){0,3}")
-_PIN = re.compile(
+_TONES = regex(r"(?:,{2,8}|,(?=\d+#))[0-9]{1,16}+(?![ .-]\d{3})#?(?:,{1,8}(?:\*?[0-9]{1,16}#?|#)){0,3}")
+_PIN = regex(
     r"""[\s,.;(|–-]{1,5}(?:(?:and|then|with|enter|use)\ ){0,3}
     (?:(?P<of_meeting>(?:access|conference|conf|meeting|participant)\ (?:code|id|pin|passcode))|pin|pass\ ?code|code|id)
     (?:\ is)?[ :#]{1,3}(?P<keys>[0-9](?:[ -]?[0-9]){3,15}+)(?P<hash>\ ?\#)?""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MEETING = re.compile(r"\b(?:dial[ -]?in|call[ -]in|conference|conf call|bridge|join|zoom|webex)\b", re.IGNORECASE)
-_PLAIN_NUMBER = re.compile(r"[+(0-9][0-9+ ().-]{7,18}[0-9](?![\w@/%]|[ .,:-]{1,3}[0-9])")
-_PLAIN_CUE = re.compile(
+_MEETING = regex(r"\b(?:dial[ -]?in|call[ -]in|conference|conf call|bridge|join|zoom|webex)\b", re.IGNORECASE)
+_PLAIN_NUMBER = regex(r"[+(0-9][0-9+ ().-]{7,18}[0-9](?![\w@/%]|[ .,:-]{1,3}[0-9])")
+_PLAIN_CUE = regex(
     r"""\b(?:call|ring|text|dial|phone|telephone|tel|cell|mobile|contact|reach|reached|whatsapp|(?:my|their)\ number)
     (?:\ (?:me|us|them|him|her|back|number|is|on|at)){0,3}[ :]{1,3}\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
 # A label that names a reference, in Chinese, Japanese or Korean, with the particle that follows it.
-_REFERENCE = re.compile(
+_REFERENCE = regex(
     r"""(?:(?:[单單编編账帐帳賬卡序学學]|序列|流水|合同|发票|發票|病历|病歷|交易|参考|參考|确认|確認)[号號][码碼]?|(?:预约|預約|会员|會員)[号號]
       |(?:注文|予約|受付|会員|口座|伝票|管理)番号
       |(?:주문|예약|접수|회원|사업자|등록|승인|증권|일련|거래|계약|관리|계좌)\ ?번호|계좌|학번|사번)
@@ -91,11 +94,9 @@ def dialled_end(text: str, link: Link) -> int:
 
 def takes_texts(value: str) -> bool:
     """False for a number that is known to be a landline's or a service's."""
-    from phonenumbers import PhoneNumberType, number_type
-
-    number = _parse(value, None)
-    kinds = PhoneNumberType.FIXED_LINE, PhoneNumberType.TOLL_FREE, PhoneNumberType.PREMIUM_RATE, PhoneNumberType.UAN
-    return number is None or number_type(number) not in kinds
+    number, kind = _parse(value, None), library.PhoneNumberType
+    silent = kind.FIXED_LINE, kind.TOLL_FREE, kind.PREMIUM_RATE, kind.UAN
+    return number is None or library.number_type(number) not in silent
 
 
 def _numbers(text: str, start: int, end: int, region: str | None) -> list[tuple[int, int, str]]:
@@ -150,19 +151,11 @@ def _digits(written: str) -> str:
     return digits
 
 
-@cache
-def _library() -> ModuleType:
-    import phonenumbers
-
-    return phonenumbers
-
-
-def _parse(written: str, region: str | None) -> "PhoneNumber | None":
+def _parse(written: str, region: str | None) -> "library.PhoneNumber | None":
     try:
-        number: PhoneNumber = _library().parse(_digits(written), region)
-    except _library().NumberParseException:
+        return library.parse(_digits(written), region)
+    except library.NumberParseException:
         return None
-    return number
 
 
 class _Plan(NamedTuple):
@@ -178,18 +171,18 @@ class _Plan(NamedTuple):
 
 @lru_cache(maxsize=64)
 def _plan(region: str | None) -> _Plan | None:
-    plan = _library().PhoneMetadata.metadata_for_region(region or "")
+    plan: Any = library.PhoneMetadata.metadata_for_region(region or "")
     if plan is None:
         return None
     lengths = "|".join(rf"\d{{{length}}}" for length in plan.mobile.possible_length) if plan.mobile else "(?!)"
     local = rf"{plan.national_prefix or '(?!)'}(?=(?:{lengths})\Z)({plan.general_desc.national_number_pattern})"
     patterns = plan.international_prefix, local, plan.fixed_line.national_number_pattern
-    return _Plan(plan.country_code, *map(re.compile, patterns))
+    return _Plan(plan.country_code, *map(regex, patterns))
 
 
 def _full_form(written: str, region: str | None) -> str | None:
     """The number in E.164, if it bears that out. Digits alone are safer than a guess at their country."""
-    library, plan, digits = _library(), _plan(region), _digits(written)
+    plan, digits = _plan(region), _digits(written)
     if "+" in digits[1:]:
         return None
     if _FULL_NORTH_AMERICAN.fullmatch(digits):
@@ -218,13 +211,12 @@ def _splits_country_code(written: str, region: str | None) -> bool:
     """Whether a call abroad is an accident of the digits: 0115 617… is not 011, then Chile's 56."""
     plan = _plan(region)
     number = _parse(written, region) if plan and plan.abroad.match(_digits(written)) else None
-    if number is None or not _library().is_possible_number(number):
+    if number is None or not library.is_possible_number(number):
         return False
     return not any(str(number.country_code) in _digits(group) for group in _GROUP.findall(written)[:2])
 
 
 def _spelt(written: str, region: str | None) -> str | None:
-    library = _library()
     keys = library.convert_alpha_characters_in_number(written)
     number = _parse(keys, "US" if _NORTH_AMERICAN.match(written) else region)
     # The word may be longer than the number, as in 1-800-MATTRESS.

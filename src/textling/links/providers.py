@@ -9,6 +9,7 @@ from typing import TypeAlias
 from urllib.parse import quote
 
 from textling.errors import TextlingError
+from textling.links.lazy import regex
 from textling.links.link import Link
 from textling.links.patterns.tracking import carrier_page
 
@@ -25,15 +26,15 @@ SAFE_SCHEMES = frozenset({"http", "https", "ftp", "ftps", "sftp", "mailto", "tel
 EVENT_LENGTH = timedelta(hours=1)
 
 _SCHEMES_THAT_RUN_CODE = frozenset({"javascript", "vbscript", "data", "file", "blob"})
-_SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
+_SCHEME = regex(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _FIELDS = ("value", "text", "detail")
 _EVENT_FIELDS = ("start", "end", "start_iso", "end_iso", "title", "place")
 _URI_PUNCTUATION = "%/:?#[]@!$&'()*+,;="
-_NOT_IN_URI = re.compile(rf"[^\w.~{re.escape(_URI_PUNCTUATION)}-]", re.ASCII)
-_DIALLING_CODE = re.compile(r"\d[*#＊＃]+\+?\d|[*#＊＃]\d{2,3}[*#＊＃]")
-_COMMAND = re.compile(r"[^,]*?(?:[*#]|%2[3Aa])")
-_STAR_CODE = re.compile(r"[*＊]\d\d[ +]{0,2}\Z")
-_DIRECTION_CHANGE = re.compile("[\u202a-\u202e\n\r\u2029]")
+_NOT_IN_URI = regex(rf"[^\w.~{re.escape(_URI_PUNCTUATION)}-]", re.ASCII)
+_DIALLING_CODE = regex(r"\d[*#＊＃]+\+?\d|[*#＊＃]\d{2,3}[*#＊＃]")
+_COMMAND = regex(r"[^,]*?(?:[*#]|%2[3Aa])")
+_STAR_CODE = regex(r"[*＊]\d\d[ +]{0,2}\Z")
+_DIRECTION_CHANGE = regex("[\u202a-\u202e\n\r\u2029]")
 
 
 class Providers:

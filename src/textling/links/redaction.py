@@ -6,8 +6,8 @@ links, whatever has a detail's shape goes too: with a wrong checksum, without a 
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache
 
+from textling.links.lazy import regex
 from textling.links.link import Link
 from textling.links.patterns.card import CARD_SHAPE
 from textling.links.patterns.cues import is_within
@@ -59,13 +59,13 @@ _SHAPES = {
         r"\bp\.? ?o\.? ?box ?\d+",
     ],
 }
-_shape = cache(lambda kind: re.compile("|".join(_SHAPES[kind]), re.IGNORECASE))
+_PATTERNS = {kind: regex("|".join(shapes), re.IGNORECASE) for kind, shapes in _SHAPES.items()}
 # A shape alone does not overrule these.
 _ACCOUNTED_FOR = frozenset({"datetime", "money", "tracking", "isbn", "flight", "url"})
-_PHONE_IN_URL = re.compile(r"(?:wa\.me/|phone=|tel=)\Z")
-_SURELY_A_PHONE = re.compile(r"(?<![\d-])\d{3}([ .-])\d{3}\1\d{4}(?![\d-])")
+_PHONE_IN_URL = regex(r"(?:wa\.me/|phone=|tel=)\Z")
+_SURELY_A_PHONE = regex(r"(?<![\d-])\d{3}([ .-])\d{3}\1\d{4}(?![\d-])")
 # Two years, two clock times, or a round million.
-_PLAIN_NUMBER = re.compile(
+_PLAIN_NUMBER = regex(
     r"(?:19|20)\d\d ?[/–-] ?(?:19|20)\d\d|\d\d?\.\d\d ?[–-] ?\d\d?\.\d\d|\d{1,3}([. ])000(?:\1[0]{3})+"
 )
 _FEWEST_DIGITS = 7
@@ -93,7 +93,7 @@ def redact(text: str, links: list[Link], seen: Iterable[Link], types: Collection
 
 
 def _by_shape(text: str, kind: str, harmless: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    for match in _shape(kind).finditer(text):
+    for match in _PATTERNS[kind].finditer(text):
         is_labelled = match.lastgroup == "detail"
         start, end = match.span("detail" if is_labelled else 0)
         is_parameter = text[start - 1] == "=" if is_labelled else _PHONE_IN_URL.search(text, max(start - 6, 0), start)

@@ -7,16 +7,17 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
+from textling.links.lazy import regex
 from textling.links.link import Link
 from textling.text.controls import printable
 
-_MARKDOWN_SYNTAX = re.compile(
+_MARKDOWN_SYNTAX = regex(
     r"""[\\`*_\[\]<>|~$] | &(?=\#|\w{1,32};) | !(?=\Z) | :(?=//) | @(?<=\w@) | \.(?<=[wW]{3}\.)
     | (?<![^\n])(?:[#+=:\ \t-]|[0-9]{1,9}[.)])  # what starts a heading, list or code block""",
     re.VERBOSE,
 )
-_BLANK_LINES = re.compile(r"\n{2,}")
-_MARKDOWN_IN_URI = re.compile(r"[()]|&(?=#|\w{1,32};)")
+_BLANK_LINES = regex(r"\n{2,}")
+_MARKDOWN_IN_URI = regex(r"[()]|&(?=#|\w{1,32};)")
 
 
 def to_html(text: str, links: Iterable[Link]) -> str:

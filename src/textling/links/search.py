@@ -1,9 +1,11 @@
 """Runs the finders that a search needs, and no others."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING, TypeAlias
 
+from textling.links.lazy import lazy
 from textling.links.link import Context, Link
 from textling.links.overlaps import blank_out, settle
 from textling.links.patterns.card import find_cards
@@ -18,6 +20,7 @@ from textling.links.patterns.tracking import find_tracking_numbers
 from textling.links.patterns.url import find_urls
 from textling.links.phones import plain_phone
 from textling.links.sieve import NETWORKS, PLAIN_PHONE, has_free_number, skipped
+from textling.text.paths import StrPath
 
 if TYPE_CHECKING:
     from textling.links.network import SpanModel
@@ -25,16 +28,21 @@ if TYPE_CHECKING:
 Finder: TypeAlias = Callable[[str, Context], Iterable[Link]]
 
 
+def load_model(model: StrPath | None) -> "SpanModel":
+    """The networks of a model folder; None for the bundled one."""
+    from textling.links.network import SpanModel
+
+    return SpanModel(model)
+
+
+_BUNDLED_MODEL = lazy(load_model, None)
+_DATES = lazy(import_module, "textling.links.dates")
+
+
 def find_dates(text: str, context: Context) -> list[Link]:
-    """The dates in a text. Their grammar is loaded when first needed."""
-    return _date_finder()(text, context)
-
-
-@cache
-def _date_finder() -> Callable[[str, Context], list[Link]]:
-    from textling.links import dates
-
-    return dates.find_dates
+    """The dates in a text."""
+    links: list[Link] = _DATES.find_dates(text, context)
+    return links
 
 
 FINDERS: Mapping[str, Finder] = {
@@ -55,96 +63,88 @@ _SELF_SUFFICIENT = frozenset({"url", "email", "iban", "tracking", "otp"})
 _MOST_DATES_READ_TWICE = 5_000
 
 
-def search(
-    texts: Sequence[str],
-    context: Context,
-    types: frozenset[str] | None,
-    finders: Mapping[str, Finder],
-    model: Callable[[], "SpanModel"],
-) -> list[list[Link]]:
-    """The links of `types` (None for all) in each text, without URIs.
+@dataclass(frozen=True)
+class Search:
+    """All that looks for one `Linkifier`'s links. They have no URIs yet."""
 
-    A narrowed search gives exactly those of the full search's links that have its types. So where it finds
-    something, it also runs the finders that could claim the same characters: digits in a URL are never a phone.
-    """
-    if types is None:
-        found = _run(texts, context, finders, model())
-        return [links and _settle(texts[index], links, context, finders) for index, links in enumerate(found)]
+    own_model: "SpanModel | None"
+    finders: Mapping[str, Finder]
+    registered: frozenset[str] = frozenset()
+    """The finders that are users' patterns."""
 
-    wants_model = not types <= finders.keys()
-    wanted = {name: finder for name, finder in finders.items() if name in types}
-    found = _run(texts, context, wanted, model() if wants_model else None)
-    pattern_types = _SELF_SUFFICIENT | _registered(finders)
-    needs_all = not types <= pattern_types
-    rivals = {name: finders[name] for name in finders if name not in types and (needs_all or name in pattern_types)}
-    hits = [index for index, links in enumerate(found) if any(link.type in types for link in links)]
-    results: list[list[Link]] = [[] for _ in texts]
-    if hits:
-        more = _run([texts[index] for index in hits], context, rivals, model() if needs_all > wants_model else None)
+    @property
+    def model(self) -> "SpanModel":
+        """The networks. The bundled ones are loaded by the first text that needs them."""
+        return self.own_model or _BUNDLED_MODEL
+
+    def links(self, texts: Sequence[str], context: Context, types: frozenset[str] | None) -> list[list[Link]]:
+        """The links of `types` (None for all) in each text.
+
+        A narrowed search gives exactly those of the full search's links that have its types. So where it finds
+        something, it also runs the finders that could claim the same characters: digits in a URL are never a phone.
+        """
+        if types is None:
+            found = self.sightings(texts, context, self.finders, networks=True)
+            return [links and self.settled(texts[index], links, context) for index, links in enumerate(found)]
+
+        wants_model = not types <= self.finders.keys()
+        found = self.sightings(texts, context, [name for name in self.finders if name in types], networks=wants_model)
+        pattern_types = _SELF_SUFFICIENT | self.registered
+        needs_all = not types <= pattern_types
+        rivals = [name for name in self.finders if name not in types and (needs_all or name in pattern_types)]
+        hits = [index for index, links in enumerate(found) if any(link.type in types for link in links)]
+        more = self.sightings([texts[index] for index in hits], context, rivals, networks=needs_all > wants_model)
+        results: list[list[Link]] = [[] for _ in texts]
         for index, links in zip(hits, more, strict=True):
-            settled = _settle(texts[index], found[index] + links, context, finders)
+            settled = self.settled(texts[index], found[index] + links, context)
             results[index] = [link for link in settled if link.type in types]
-    return results
+        return results
 
+    def sightings(
+        self, texts: Sequence[str], context: Context, names: Iterable[str], *, networks: bool
+    ) -> list[list[Link]]:
+        """All that the named finders, and perhaps the networks, see in each text before overlaps are settled."""
+        skips = list(map(skipped, texts))
+        found = self._by_networks(texts, context, skips) if networks else [[] for _ in texts]
+        # One finder at a time keeps its code and tables in the processor's cache.
+        everyone, registered = range(len(texts)), self.registered
+        for name in names:
+            for index in everyone:
+                if name not in skips[index] or name in registered:
+                    found[index] += self.finders[name](texts[index], context)
+        return found
 
-def search_widely(
-    text: str, context: Context, finders: Mapping[str, Finder], model: "SpanModel"
-) -> tuple[list[Link], list[Link]]:
-    """The links in a text, and all that was seen in it before overlaps were settled."""
-    (seen,) = _run([text], context, finders, model)
-    return _settle(text, seen, context, finders), seen
+    def settled(self, text: str, links: list[Link], context: Context) -> list[Link]:
+        """Those of a text's sightings that stay."""
+        if len(links) == 1 and ":" not in text:
+            return links
+        kept = settle(text, links, self.registered)
+        if len(kept) == len(links) or not _count_dates(kept) < _count_dates(links) <= _MOST_DATES_READ_TWICE:
+            return kept
+        # "Friday at 10 Downing Street" loses its time to the address, but is still a Friday.
+        others = [link for link in kept if link.type != "datetime"]
+        dates = [date for date in find_dates(blank_out(text, others), context) if "\ufffc" not in date.text]
+        return settle(text, others + dates, self.registered)
 
-
-def _registered(finders: Mapping[str, Finder]) -> set[str]:
-    return {name for name, finder in finders.items() if finder is not FINDERS.get(name)}
-
-
-def _run(
-    texts: Sequence[str], context: Context, finders: Mapping[str, Finder], model: "SpanModel | None"
-) -> list[list[Link]]:
-    found: list[list[Link]] = [[] for _ in texts]
-    skips = list(map(skipped, texts))
-    if model is not None:
-        _run_networks(texts, context, model, skips, found)
-    # One finder at a time keeps its code and tables in the processor's cache.
-    everyone = range(len(texts))
-    for name, finder in finders.items():
-        for index in everyone:
-            if name not in skips[index] or finder is not FINDERS[name]:
-                found[index] += finder(texts[index], context)
-    return found
-
-
-def _run_networks(
-    texts: Sequence[str], context: Context, model: "SpanModel", skips: list[frozenset[str]], found: list[list[Link]]
-) -> None:
-    # A trained type may well be a time, a price or a number like a phone's.
-    reads_all = not model.needs_digit or model.types != ("address", "phone")
-    chosen = []
-    for index, text in enumerate(texts):
-        if model.needs_digit and NETWORKS in skips[index]:
-            continue
-        phone = None if reads_all or PLAIN_PHONE in skips[index] else plain_phone(text, context.region)
-        if reads_all or has_free_number(f"{text[: phone.start]} {text[phone.end :]}" if phone else text):
-            chosen.append(index)
-        elif phone:
-            found[index].append(phone)
-    if chosen:
-        for index, links in zip(chosen, model.find_batch([texts[index] for index in chosen], context), strict=True):
-            found[index] = with_postcodes(texts[index], links, context)
-
-
-def _settle(text: str, links: list[Link], context: Context, finders: Mapping[str, Finder]) -> list[Link]:
-    if len(links) == 1 and ":" not in text:
-        return links
-    registered = _registered(finders)
-    kept = settle(text, links, registered)
-    if len(kept) == len(links) or not _count_dates(kept) < _count_dates(links) <= _MOST_DATES_READ_TWICE:
-        return kept
-    # "Friday at 10 Downing Street" loses its time to the address, but is still a Friday.
-    others = [link for link in kept if link.type != "datetime"]
-    dates = [date for date in find_dates(blank_out(text, others), context) if "\ufffc" not in date.text]
-    return settle(text, others + dates, registered)
+    def _by_networks(self, texts: Sequence[str], context: Context, skips: list[frozenset[str]]) -> list[list[Link]]:
+        own = self.own_model
+        needs_digit = own is None or own.needs_digit
+        # A trained type may well be a time, a price or a number like a phone's.
+        reads_all = own is not None and (not needs_digit or own.types != ("address", "phone"))
+        found: list[list[Link]] = [[] for _ in texts]
+        chosen = []
+        for index, text in enumerate(texts):
+            if needs_digit and NETWORKS in skips[index]:
+                continue
+            phone = None if reads_all or PLAIN_PHONE in skips[index] else plain_phone(text, context.region)
+            if reads_all or has_free_number(f"{text[: phone.start]} {text[phone.end :]}" if phone else text):
+                chosen.append(index)
+            elif phone:
+                found[index].append(phone)
+        if chosen:
+            for index, links in zip(chosen, self.model.find_batch([texts[i] for i in chosen], context), strict=True):
+                found[index] = with_postcodes(texts[index], links, context)
+        return found
 
 
 def _count_dates(links: list[Link]) -> int:

@@ -3,23 +3,28 @@
 import re
 from functools import cache
 
+from textling.links.lazy import regex
+
 NETWORKS, PLAIN_PHONE = "the networks", "a plain phone"  # No type can have these names.
 
-_DIGIT = re.compile(r"\d")
+_DIGIT = regex(r"\d")
 # Digits become 0, capitals A and small letters a. All else outside ASCII arrives as ?.
 _SKETCH = bytes(
     ord("0" if sign.isdigit() else "A" if sign.isupper() else "a" if sign.islower() else sign)
     for sign in map(chr, range(128))
 ).ljust(256)
+_PLAIN_WORDS = bytes(
+    ord(sign.lower() if sign.isalpha() else "0" if sign.isdigit() else " ") for sign in map(chr, range(128))
+).ljust(256)
 _DOT_IN_NAME = re.compile(rb"\.(?:[aA?]|0+\.0+\.0)")
 _FEWEST_DIGITS = {"flight": 1, "tracking": 6, "iban": 8, PLAIN_PHONE: 8, "isbn": 9, "card": 14}
 
-_NO_HOUSE_NUMBER = re.compile(
+_NO_HOUSE_NUMBER = regex(
     r"""[(<"']?(?:[$£€][\d.,]+[km]? | \d\d?:\d\d(?:[ap]m)? | \d\d?(?:\.\d\d)?(?:[ap]\.?m|ish) | \d+% | [a-z]+://[!-~]+
     | [\w.+-]+@[a-z\d.-]+)[)>"'.,;?!]*""",
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
-_SMALL_NUMBER = re.compile(r"(?:\d\d?(?:st|nd|rd|th|\.\d\d?|-\d)?|19\d\d|20\d\d)(?P<stop>[.,?!]*)")
+_SMALL_NUMBER = regex(r"(?:\d\d?(?:st|nd|rd|th|\.\d\d?|-\d)?|19\d\d|20\d\d)(?P<stop>[.,?!]*)")
 _MONTHS = "january february march april may june july august september october november december"
 _SMALL_WORDS = frozenset(
     f"""a at for of the to past is was by on in from since about like only just and or if so but with i you we please
@@ -45,6 +50,11 @@ def _skipped(ascii_digits: int, has_digit: bool, has_at: bool, has_capitals: boo
     possible = {name: ascii_digits >= fewest for name, fewest in _FEWEST_DIGITS.items()}
     possible |= {NETWORKS: has_digit, "email": has_at, "otp": has_digit or has_capitals, "url": has_name}
     return frozenset(name for name, is_possible in possible.items() if not is_possible)
+
+
+def plain_words(text: str) -> bytes:
+    """A text's ASCII letters in lower case, with 0 for each digit and a space for all else."""
+    return text.encode("ascii", "replace").translate(_PLAIN_WORDS)
 
 
 def has_free_number(text: str) -> bool:

@@ -1,13 +1,14 @@
 """Chooses the actions of a conversation: the newest turn's first, and within a turn the most pressing."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 
 from textling.links.actions.calendar import calendar_action
 from textling.links.actions.events import find_events
-from textling.links.actions.turn import Turn, cues, table
+from textling.links.actions.turn import Turn
+from textling.links.lazy import regex
 from textling.links.link import Action, Link
+from textling.links.patterns.cues import read_table
 from textling.links.phones import takes_texts
 from textling.links.providers import Providers
 from textling.text.controls import printable
@@ -17,7 +18,7 @@ _OLDEST_LINK, _OLDEST_EVENT = 4, 8
 _COPIED = {"otp": "Copy {}", "iban": "Copy IBAN", "card": "Copy card number"}
 _LONGEST_TITLE = 40
 _ASKING_REACH = 80
-_BARE_CODE = re.compile(r"(?:[^\W\d]{1,6}[ ,']{1,2}){0,4}([0-9]{4,8})[\s.!]{0,3}")
+_BARE_CODE = regex(r"(?:[^\W\d]{1,6}[ ,']{1,2}){0,4}([0-9]{4,8})[\s.!]{0,3}")
 
 
 def choose_actions(
@@ -42,7 +43,7 @@ def choose_actions(
             if link.type not in superseded:
                 ranked += [(turn.age, _urgency(turn, link, action), action) for action in _actions_of(link)]
         superseded.update(link.type for link in links)
-        superseded.update(kind for kind in table()["taken_back"] if turn.says(f"taken_back.{kind}"))
+        superseded.update(kind for kind in read_table("actions")["taken_back"] if turn.says(f"taken_back.{kind}"))
     ranked.sort(key=lambda entry: (entry[0], _ORDER.index(entry[1])))
     return list({(action.type, action.value): action for _, _, action in ranked}.values())[:k]
 
@@ -91,5 +92,5 @@ def _urgency(turn: Turn, link: Link, action: Action) -> str:
     """The action's place in `_ORDER`: "text me" puts texting before calling, and "don't call" does not ask."""
     if action.type not in ("call", "text", "email"):
         return action.type
-    asking = turn.last(action.type, (max(link.start - _ASKING_REACH, 0), link.end + _ASKING_REACH))
-    return "asked for" if asking >= 0 and not cues("not").ends_at(turn.folded, asking) else action.type
+    asking = turn.last(f"asking.{action.type}", (max(link.start - _ASKING_REACH, 0), link.end + _ASKING_REACH))
+    return "asked for" if asking >= 0 and not turn.ends_at("not", asking) else action.type

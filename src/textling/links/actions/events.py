@@ -9,20 +9,18 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from functools import cache
 
 from textling.links.actions.times import When, is_refused, nearest_half, read_shift, read_times
-from textling.links.actions.turn import Turn, cues, table
-from textling.links.patterns.cues import Cues, Span
+from textling.links.actions.turn import Turn, cues
+from textling.links.lazy import regex
+from textling.links.patterns.cues import Span, read_table
 
 _TURNS_IN_MIND = 5
 """A plan that nobody has spoken of for longer takes no more corrections."""
 _SHORT_TURN = 3
 _USUAL_HOUR = 14.5  # A bare 9 is in the morning, and a bare 8 in the evening.
-_VENUE = re.compile(r"(?:\bat|@) ((?:the )?[A-Z][a-z][\w'’&]{0,30}(?: (?:& )?[A-Z][\w'’&]{1,30}){0,3})")
-_ARTICLE = re.compile(r"(?:an?|the|our) ", re.IGNORECASE)
-
-_activities = cache(lambda: Cues(*table()["activities"].values()))
+_VENUE = regex(r"(?:\bat|@) ((?:the )?[A-Z][a-z][\w'’&]{0,30}(?: (?:& )?[A-Z][\w'’&]{1,30}){0,3})")
+_ARTICLE = regex(r"(?:an?|the|our) ", re.IGNORECASE)
 
 
 @dataclass
@@ -82,7 +80,7 @@ def _read_turn(turn: Turn, event: Event | None, now: datetime, counting: bool) -
     event.usual_hour = _hour_of_period(turn) or event.usual_hour
     taken = [when for when in offered if _is_meant(turn, when, event, names_it=bool(title))]
     for when in taken:
-        if not cues("or").ends_at(turn.folded, when.span[0]) or when is taken[0]:
+        if not turn.ends_at("or", when.span[0]) or when is taken[0]:
             _set_time(event, when)
     if taken:
         event.age, event.off = turn.age, False
@@ -97,7 +95,7 @@ def _read_turn(turn: Turn, event: Event | None, now: datetime, counting: bool) -
 
 def _called_off_event(turn: Turn, times: list[When]) -> Event | None:
     """A plan that is first heard of as it is called off. "Sunday, same time?" may yet revive it."""
-    named = turn.spans(_activities())
+    named = turn.spans("activities")
     if not (named and times and turn.says("called_off")):
         return None
     event = Event(turn.age, off=True)
@@ -108,13 +106,13 @@ def _called_off_event(turn: Turn, times: list[When]) -> Event | None:
 
 def _calls_off(turn: Turn, event: Event) -> bool:
     """A cancelled flight leaves a dinner standing, but a plan without a title may be that flight."""
-    words = turn.spans(cues("called_off"))
+    words = turn.spans("called_off")
     return any(not (event.title and turn.says("other_plan", turn.clause(word))) for word in words)
 
 
 def _is_ahead(turn: Turn, when: When, now: datetime) -> bool:
     """Whether a time could be a plan's: it is neither past nor a mere limit, as "until 6" is."""
-    if cues("limit").ends_at(turn.folded, when.span[0]):
+    if turn.ends_at("limit", when.span[0]):
         return False
     if when.day and when.day != now.date():
         return when.day > now.date()
@@ -147,10 +145,10 @@ def _says_no(turn: Turn, event: Event) -> bool:
         if not any(map(str.isalnum, rest)):
             return True
     for kind in ("refusal", "absence"):
-        for word in turn.spans(cues(kind)):
+        for word in turn.spans(kind):
             start, end = turn.clause(word)
-            is_whole = kind == "absence" or end - word[1] <= 1 or cues("regret").starts_at(turn.folded, word[1])
-            if is_whole and (word[0] - start <= 1 or cues("writer").ends_at(turn.folded, word[0])):
+            is_whole = kind == "absence" or end - word[1] <= 1 or turn.starts_at("regret", word[1])
+            if is_whole and (word[0] - start <= 1 or turn.ends_at("writer", word[0])):
                 return True
     return False
 
@@ -158,7 +156,7 @@ def _says_no(turn: Turn, event: Event) -> bool:
 def _activity(turn: Turn, times: list[When], offered: list[When]) -> tuple[str | None, float | None]:
     """What a turn plans to do, as a title, and the hour at which that is usually done."""
     is_dated = not all(when.bare for when in offered)
-    for span in turn.spans(_activities()):
+    for span in turn.spans("activities"):
         clause = turn.clause(span)
         is_proposed = turn.says("proposal", clause)
         is_asked = (is_proposed or _is_question(turn, clause)) and (offered or not times)
@@ -170,7 +168,8 @@ def _activity(turn: Turn, times: list[When], offered: list[When]) -> tuple[str |
 
 def _title(turn: Turn, span: Span) -> tuple[str, float | None]:
     word, written = turn.folded[span[0] : span[1]], turn.text[span[0] : span[1]]
-    hours = (hour for hour in table()["activities"] if hour != "any" and cues(f"activities.{hour}").spans(word))
+    usual = (hour for hour in read_table("actions")["activities"] if hour != "any")
+    hours = (hour for hour in usual if cues(f"activities.{hour}").within(word))
     title = written[article.end() :] if (article := _ARTICLE.match(written)) else written
     return title[0].upper() + title[1:], next(map(float, hours), None)
 

@@ -1,29 +1,27 @@
 """The days and times that a turn puts forward."""
 
-import re
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from textling.links.actions.turn import Turn, cues
+from textling.links.lazy import regex
 from textling.links.link import Link
 from textling.links.patterns.cues import Span, fold, is_within
 from textling.links.providers import event_bounds
 
 _HOURS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_BARE_HOUR = re.compile(
+_BARE_HOUR = regex(
     rf"(?<![\w#/:.-])(?:(?P<hour>[01]?\d|2[0-3])(?:[:.h]?(?P<minute>[0-5]\d))?|(?P<word>{'|'.join(_HOURS[1:])}))"
     r"(?:-?ish| o'?clock)?(?![\w%/-]|[.,:]\d)"
 )
 _AMOUNT = r"(?:(?P<half>half an hour)|(?P<count>\d{1,3}|an?|one) ?(?P<unit>h(?:ou)?r|min(?:ute)?)s?)\b"
 _SHIFTS = (
-    re.compile(rf"\b{_AMOUNT} (?P<way>later|earlier|sooner)"),
-    re.compile(
-        rf"\b(?:push|move|bump|bring|shift)\w* (?:\w+ ){{0,2}}?(?:(?P<way>back|up|forward) (?:by )?|by ){_AMOUNT}"
-    ),
+    regex(rf"\b{_AMOUNT} (?P<way>later|earlier|sooner)"),
+    regex(rf"\b(?:push|move|bump|bring|shift)\w* (?:\w+ ){{0,2}}?(?:(?P<way>back|up|forward) (?:by )?|by ){_AMOUNT}"),
 )
-_NEXT_WEEK = re.compile(r"\b(?:the week after(?! next)|the following week|a week later|back a week)\b")
-_TWENTY_FOUR_HOUR = re.compile(r"(?<![\d:.])(?:0\d|1[3-9]|2[0-3])(?:[:.h时時点]|\s?uh?u?r|\Z)")
+_NEXT_WEEK = regex(r"\b(?:the week after(?! next)|the following week|a week later|back a week)\b")
+_TWENTY_FOUR_HOUR = regex(r"(?<![\d:.])(?:0\d|1[3-9]|2[0-3])(?:[:.h时時点]|\s?uh?u?r|\Z)")
 _REACH = 20
 
 
@@ -69,12 +67,12 @@ def is_refused(turn: Turn, span: Span) -> bool:
     start, end = turn.clause(span)
     refusal, absence, proposal = (turn.last(kind, (start, span[0])) for kind in ("refusal", "absence", "proposal"))
     # The "make it" of "can't make it" proposes nothing.
-    if absence >= 0 and is_within(turn.spans(cues("absence")), proposal):
+    if absence >= 0 and is_within(turn.spans("absence"), proposal):
         return True
     if (
         max(refusal, absence) > proposal
         or (proposal < 0 and turn.says("called_off", (start, end)))
-        or cues("not").ends_at(turn.folded, span[0])
+        or turn.ends_at("not", span[0])
     ):
         return True
     after = span[1], min(span[1] + _REACH, end)
@@ -97,9 +95,9 @@ def _of_link(link: Link, now: datetime) -> When | None:
         return When(span, start, None, length)
     is_local = start.utcoffset() == start.replace(tzinfo=now.tzinfo).utcoffset()
     written = fold(link.text)
-    if cues("countdown").within(written, 0, len(written)):
+    if cues("countdown").within(written):
         return None
-    is_plain = cues("half_of_day").within(written, 0, len(written)) or _TWENTY_FOUR_HOUR.search(written)
+    is_plain = cues("half_of_day").within(written) or _TWENTY_FOUR_HOUR.search(written)
     day = None if link.value[2] == ":" else start.date()
     return When(span, day, start.time() if is_local else start.timetz(), length, not is_plain and not link.until)
 
@@ -108,7 +106,7 @@ def _parted(turn: Turn, when: When) -> list[When]:
     """In "Thursday not Wednesday, 5pm" the comma parts the time from the day that is turned down."""
     start, end = when.span
     comma = turn.with_links.rfind(", ", start, end)
-    if comma < 0 or not (when.day and when.clock and cues("not").ends_at(turn.folded, start)):
+    if comma < 0 or not (when.day and when.clock and turn.ends_at("not", start)):
         return [when]
     return [When((start, comma), when.day, None), when._replace(span=(comma + 2, end), day=None)]
 
@@ -117,9 +115,9 @@ def _bare_hours(turn: Turn) -> Iterator[When]:
     folded = turn.folded
     for match in _BARE_HOUR.finditer(folded):
         start, end = turn.clause(match.span())
-        opens = match.start() - start <= 1 or cues("before_hour").ends_at(folded, match.start())
+        opens = match.start() - start <= 1 or turn.ends_at("before_hour", match.start())
         rest = folded[match.end() : min(end, match.end() + _REACH)]
-        if opens and (not any(map(str.isalnum, rest)) or cues("after_hour").starts_at(folded, match.end())):
+        if opens and (not any(map(str.isalnum, rest)) or turn.starts_at("after_hour", match.end())):
             hour = _HOURS.index(match["word"]) + 1 if match["word"] else int(match["hour"])
             either_half = 1 <= hour <= 12 and not match[0].startswith("0")
             if hour:

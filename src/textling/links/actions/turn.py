@@ -1,34 +1,27 @@
 """A turn with its links, and the words that tell what its writer wants."""
 
-import re
-from functools import cache
+from functools import partial
 
+from textling.links.lazy import regex
 from textling.links.link import Link
 from textling.links.overlaps import blank_out
-from textling.links.patterns.cues import Cues, Message, Span, first_after, fold, last_before, read_table
+from textling.links.patterns.cues import Message, Span, first_after, fold, last_before, word_list
 
-_CLAUSE_END = re.compile(r"[.!?,;\n。！？，、؟]+|\bbut\b| - ")
+_CLAUSE_END = regex(r"[.!?,;\n。！？，、؟]+|\bbut\b| - ")
 
-table = cache(lambda: read_table("actions"))
-
-
-@cache
-def cues(kind: str) -> Cues:
-    """A word list of `data/actions.toml`; "activities.19" is one in a section."""
-    section, _, name = kind.rpartition(".")
-    return Cues((table()[section] if section else table())[name])
+cues = partial(word_list, "actions")
 
 
 class Turn(Message):
     """A turn. Its links are blanked out of its text, so that no word of a URL or an address is a cue."""
 
     def __init__(self, text: str, links: list[Link], age: int, mine: bool) -> None:
-        super().__init__(blank_out(text, links))
+        super().__init__(blank_out(text, links), "actions")
         self.links, self.mine, self.with_links = links, mine, fold(text)
         offers = cues("offer").spans(self.folded)
         # An idiom may run into a link, as the Portuguese "no domingo" does.
         idle = cues("idioms").spans(self.with_links)
-        idle += [span for span in offers if not cues("obliged").ends_at(self.folded, span[0])]
+        idle += [span for span in offers if not self.ends_at("obliged", span[0])]
         letters = list(self.folded)
         for start, end in idle:
             letters[start:end] = (letter if letter == "\ufffc" else "_" for letter in letters[start:end])
@@ -43,24 +36,18 @@ class Turn(Message):
         before, after = last_before(self._ends, span[0]), first_after(self._ends, span[1])
         return before[1] if before else 0, after[0] if after else len(self.text)
 
-    def says(self, kind: str, region: Span | None = None) -> bool:
-        """Whether a word of a list stands in the turn, or starts in a region of it."""
-        start, end = region or (0, len(self.text))
-        word = first_after(self.spans(cues(kind)), start)
-        return word is not None and word[0] < end
-
     def withdraws(self, link: Link) -> bool:
         """Whether a link is named only to be avoided: "not …", "my old number was …", "… has expired"."""
         before = last_before(self._link_spans, link.start)
         lead = max(self.clause((link.start, link.end))[0], before[1] if before else 0), link.start
         return (
-            any(cues(kind).ends_at(self.folded, link.start) for kind in ("not", "before_withdrawn"))
-            or cues("after_withdrawn").starts_at(self.folded, link.end)
+            any(self.ends_at(kind, link.start) for kind in ("not", "before_withdrawn"))
+            or self.starts_at("after_withdrawn", link.end)
             or self.last("former", lead) > self.last("newer", lead)
             or (link.type in ("phone", "url", "email") and self.says("fraud"))
         )
 
     def last(self, kind: str, region: Span) -> int:
         """Where the last word of a list starts in a region; -1 if none does."""
-        word = last_before(self.spans(cues(kind)), region[1])
+        word = last_before(self.spans(kind), region[1])
         return word[0] if word and word[0] >= region[0] else -1

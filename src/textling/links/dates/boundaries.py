@@ -1,24 +1,24 @@
 """Checks on what surrounds a match: digits that run on, words that it is only a piece of, greetings."""
 
 import itertools
-import re
 from collections.abc import Iterable
 
 from textling.links.dates.lexicon import Token
 from textling.links.dates.matching import Part
 from textling.links.dates.message import LETTER, UNSPACED, is_hangul
+from textling.links.lazy import regex
 
 # Digits that run on are a price, a version, an address or a reference number.
-NUMBER_BEFORE = re.compile(r"(?<=\d[.:/])|(?<=[$€£¥₹+*=])|(?<=[$€£¥₹] )|(?<=\d,)\d{2,3}(?![\d:/])")
-NUMBER_AFTER = re.compile(r"[.:/]\d|,\d{2,3}(?![\d:/])| ?[%％°]| ?[$€£¥₹](?! ?\d)|\*\d")
-GLUED_BEFORE = re.compile(rf"(?<=[{LETTER}\d_#$])|(?<=@)\D|(?<=\d-)\d")
-GLUED_AFTER = re.compile(rf"[{LETTER}\d_]|(?<=\d)-\d|@[a-z]")
+NUMBER_BEFORE = regex(r"(?<=\d[.:/])|(?<=[$€£¥₹+*=])|(?<=[$€£¥₹] )|(?<=\d,)\d{2,3}(?![\d:/])")
+NUMBER_AFTER = regex(r"[.:/]\d|,\d{2,3}(?![\d:/])| ?[%％°]| ?[$€£¥₹](?! ?\d)|\*\d")
+GLUED_BEFORE = regex(rf"(?<=[{LETTER}\d_#$])|(?<=@)\D|(?<=\d-)\d")
+GLUED_AFTER = regex(rf"[{LETTER}\d_]|(?<=\d)-\d|@[a-z]")
 GREETED_TAGS = frozenset({"holiday", "weekday", "ordinal"})
 LONE_DAY_RULES = frozenset({"day", "numbered day", "ordinal", "bare day", "day after a weekday"})
 DAY_SLOTS = frozenset({"date", "until_day", "year"})
 BRACKETS = (("(", ")"), ("（", "）"))
 # In a sketch of the tokens, where a number is 0: more numbers in a row, or around one sign, than any date has.
-ROW_OF_NUMBERS = re.compile(r"0{9,}|0(\W)(?:0\1){7,}0")
+ROW_OF_NUMBERS = regex(r"0{9,}|0(\W)(?:0\1){7,}0")
 SHORTEST_ROW = 9
 ROW_END = 5
 """The last tokens of a row may begin a date with the words after it."""

@@ -9,11 +9,13 @@ from textling.links.dates.ranges import with_moves_marked
 from textling.links.dates.reader import Judge, Reader
 from textling.links.dates.scorer import bundled_scorer
 from textling.links.dates.unread import has_unread_day, is_bare_time
+from textling.links.lazy import regex
 from textling.links.link import Context, Link
-from textling.links.overlaps import apart
+from textling.links.overlaps import longest
 
 FALLBACK_LANGUAGE = "en"
 VOTES_TO_OVERRULE = 2
+OTHER_SCRIPT = regex("[\u0400-\u097f\u3040-\ud7a3]")
 LONGEST_STRETCH = 2_000
 """More date words and numbers in a row than this are data, not a message, and are not read."""
 # Reading a date costs as much as passing over a hundred characters of prose. So that no text is much slower than
@@ -37,7 +39,7 @@ def find_dates(text: str, context: Context) -> list[Link]:
         is_mixed = _has_other_script(text) and _votes(message).count(language) >= VOTES_TO_OVERRULE
         judge = scorer if is_mixed else _never
         if borrowed := _read(message, lexicon(language), context, judge, from_digits=is_mixed):
-            links = apart(sorted(links + borrowed, key=lambda link: link.start - link.end))
+            links = longest(links + borrowed)
     if links and any(map(is_bare_time, links)) and not _is_plainly_in(main, message, context.language):
         return [link for link in links if not (is_bare_time(link) and has_unread_day(message, link, lexicon(main)))]
     return links
@@ -75,7 +77,7 @@ def _date_words() -> dict[str, frozenset[str]]:
 @cache
 def _scripts() -> list[tuple[re.Pattern[str], list[str]]]:
     scripts = read_table("languages")["scripts"]
-    return [(re.compile(f"[{letters}]"), languages.split()) for letters, languages in scripts.items()]
+    return [(regex(f"[{letters}]"), languages.split()) for letters, languages in scripts.items()]
 
 
 @lru_cache(maxsize=64)
@@ -113,8 +115,7 @@ def _languages(message: Message, preferred: str) -> list[str]:
 
 
 def _has_other_script(text: str) -> bool:
-    # Compiled when first needed: so wide a class takes milliseconds.
-    return not text.isascii() and re.search("[\u0400-\u097f\u3040-\ud7a3]", text) is not None
+    return not text.isascii() and OTHER_SCRIPT.search(text) is not None
 
 
 def _votes(message: Message) -> list[str]:

@@ -1,6 +1,5 @@
 """A language's table, and the tagged tokens that it finds in a message."""
 
-import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
@@ -10,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from textling.links.dates.message import UNSPACED, WORD, Message, cue_table, is_hangul, lower_case
+from textling.links.lazy import regex
 
 TABLES = Path(__file__).parent / "tables"
-CHOICE = re.compile(r"\(([^()]*/[^()]*)\)")
-ACCENT = re.compile("[\u0300-\u036f\u093c]")
+CHOICE = regex(r"\(([^()]*/[^()]*)\)")
+ACCENT = regex("[\u0300-\u036f\u093c]")
 WITHOUT_STROKES = str.maketrans("ıłđ", "ild")
 MORNING, EVENING, DAYTIME = -1, 1, 2
 # Every expression holds digits or one of these, so text without them needs no closer look.

@@ -5,27 +5,27 @@ import unicodedata
 from collections.abc import Mapping
 from itertools import accumulate
 
+from textling.links.lazy import regex
+from textling.links.sieve import plain_words
+
 # Latin, Greek and Cyrillic; Arabic; Devanagari; Vietnamese.
 LETTER = "a-zªºß-öø-ӿ\u0620-\u065f\u066e-\u06d3\u0900-\u0963\u1e00-\u1eff"
 # Apostrophes count as space, so that o'clock, o’clock and o clock are one phrase.
 # Other scripts, Korean among them, come out one character a word.
-WORD = re.compile(rf"""([{LETTER}]+|\d+|[^\s'’‘`´"\u200e\u200f]|\n)""")
+WORD = regex(rf"""([{LETTER}]+|\d+|[^\s'’‘`´"\u200e\u200f]|\n)""")
 SENTENCE_ENDS = frozenset(".!?;\n。！？؟।")
 COMMAS = frozenset(",，、،")
 CUE_REACH = 12
 UNSPACED = "\u3000"  # Chinese, Japanese and Korean lie above this, and may touch anything
 # All but ASCII, common punctuation and emoji.
-_NOT_PLAIN = re.compile("[^\x00-\x7f\u200d-\u2027\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
-_PLAIN_FORMS = bytes(
-    ord(sign.lower() if sign.isalpha() else "0" if sign.isdigit() else " ") for sign in map(chr, range(128))
-).ljust(256)
+_NOT_PLAIN = regex("[^\x00-\x7f\u200d-\u2027\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
 _PHONE_DIGITS = 10
 _PHONE_SHAPE = re.compile(b"(?:(?<!0)0 )?(?<!0)000 +000 0000(?!0)|0{10,}")
 # Letters that people type for one another. İ would also grow in lower case, and shift every later offset.
 _ALIKE = dict(zip("İʼأإآةى", "i'اااهي", strict=True))
-_ALIKE_LETTER = re.compile(f"[{''.join(_ALIKE)}]")
+_ALIKE_LETTER = regex(f"[{''.join(_ALIKE)}]")
 # Arabic vowel signs, and the stroke that stretches a word.
-_OPTIONAL_MARK = re.compile("[\u0640\u064b-\u0652]")
+_OPTIONAL_MARK = regex("[\u0640\u064b-\u0652]")
 
 
 def lower_case(text: str) -> str:
@@ -42,7 +42,7 @@ def may_hold(text: str, clues: Mapping[bytes, int], enough: int) -> bool:
     """False only if the text has a phone's digits and no clue, or no digits and too little weight of clues."""
     if not text.isascii() and _NOT_PLAIN.search(text):
         return True
-    plain = text.encode("ascii", "replace").translate(_PLAIN_FORMS)
+    plain = plain_words(text)
     digits = plain.count(b"0")
     if digits and (digits < _PHONE_DIGITS or ord("0") in _PHONE_SHAPE.sub(b"", plain)):
         return True

@@ -1,16 +1,16 @@
 """Notices words for days in languages that have no table, so that "imorgon kl 18:00" does not become today's."""
 
-import re
 from functools import cache
 
 from textling.links.dates.lexicon import Lexicon, read_table
 from textling.links.dates.message import Message, lower_case
+from textling.links.lazy import regex
 from textling.links.link import Link
 
 REACH = 40
 """How many characters from a time a word for its day may stand."""
 # Not \w, which would cut the words of Indian scripts at their vowel signs.
-PIECE = re.compile(r"\d+|[^\s\d!-/:-@،؟।]+")
+PIECE = regex(r"\d+|[^\s\d!-/:-@،؟।]+")
 
 
 def is_bare_time(link: Link) -> bool:

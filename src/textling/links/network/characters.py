@@ -41,7 +41,7 @@ def describe(text: str) -> tuple[Indices, Indices]:
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     described = _DESCRIPTIONS.take(codes)
     if np.count_nonzero(described) < len(codes):
-        for code in np.unique(codes[described == 0]).tolist():
+        for code in set(codes[described == 0].tolist()):
             _DESCRIPTIONS[code] = ord(_plain(chr(code))) << 4 | _kind(chr(code))
         described = _DESCRIPTIONS.take(codes)
     return described & 15, described >> 4

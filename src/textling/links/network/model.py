@@ -1,7 +1,6 @@
 """Runs the networks: tokens, then candidate spans, then the best of those that overlap."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textling.errors import TextlingError
+from textling.links.lazy import regex
 from textling.links.link import Context, Link
 from textling.links.network.candidates import MAX_CHARACTERS, Candidate, candidates, pair_up, span_inputs
 from textling.links.network.tokens import Tokens, tokenize
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 TOKEN_GRAPH, SPAN_GRAPH = "tokens.onnx", "spans.onnx"
 
-_DIGIT = re.compile(r"\d")
+_DIGIT = regex(r"\d")
 # From a local number to the longest international one with an extension.
 _PHONE_DIGITS = range(6, 23)
 # Most numbers as short as a hotline's are something else.

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from textling.links.lazy import regex
 from textling.links.link import Link
 from textling.links.overlaps import apart
 from textling.links.phones import dialled_end, read_phones
 
-_BLANK_LINE = re.compile(r"\n\s*\n|\u2029")
+_BLANK_LINE = regex(r"\n\s*\n|\u2029")
 # "text 988" has the shape of "Hauptstraße 9".
-_NUMBER_TO_DIAL = re.compile(
+_NUMBER_TO_DIAL = regex(
     r"\b(?:call|text|txt|sms|dial|phone)(?: (?:me|us)? ?(?:on|at)| \w+ to)?:? (\d{3,6})\Z", re.IGNORECASE
 )
 

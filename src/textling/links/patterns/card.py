@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from textling.links.lazy import regex
 from textling.links.link import Context, Link
 from textling.links.patterns.check_digits import CHECKS
+from textling.links.patterns.cues import Message
 
 # In one piece or in the groups that cards print. More groups of four on either side make it another number.
-CARD_SHAPE = re.compile(
+CARD_SHAPE = regex(
     r"""[0-9](?<![A-Za-z0-9+_/=].)(?<![0-9][.,-].)(?<![0-9]{4}[ ].)[0-9]{3}
     (?:[0-9]{10,15} | (?P<gap>[ \xa0.-]|[ ]-[ ]|[ ][ ])
         (?:[0-9]{6}(?P=gap)[0-9]{4,5} | [0-9]{4}(?P=gap)[0-9]{4}(?P=gap)[0-9]{3,4}))
@@ -27,20 +29,15 @@ _ISSUERS = {
     "Maestro": r"(?:5018|5020|5038|5893|6304|6759|676[1-3])\d{10,15}",
     "Troy": r"9792\d{12}",
 }
-_OTHER_LABEL = re.compile(
-    r"\b(?:order|invoice|ticket|serial|imei|ref|reference|transaction|id)(?: (?:no\.?|number))?(?: is)?[ :#]*\Z",
-    re.IGNORECASE,
-)
 
 
 def find_cards(text: str, context: Context) -> Iterator[Link]:
     """The card numbers in a text, with the issuer as `detail`."""
+    message = None
     for match in CARD_SHAPE.finditer(text):
         number = re.sub(r"\D", "", match[0])
         issuer = next((name for name, shape in _ISSUERS.items() if re.fullmatch(shape, number)), None)
-        if (
-            issuer
-            and CHECKS["luhn"](number)
-            and not _OTHER_LABEL.search(text, max(match.start() - 30, 0), match.start())
-        ):
-            yield Link(*match.span(), match[0], "card", 1.0, number, detail=issuer)
+        if issuer and CHECKS["luhn"](number):
+            message = message or Message(text, "references")
+            if not message.label(message.spans("names"), match.start()):
+                yield Link(*match.span(), match[0], "card", 1.0, number, detail=issuer)

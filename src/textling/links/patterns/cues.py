@@ -5,27 +5,53 @@ except at an end that has a `*` ("*code" matches "Sicherheitscode") and in scrip
 """
 
 import re
+import sys
+import tomllib
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from textling.links.lazy import lazy, regex
+
 DATA = Path(__file__).parent / "data"
-_LONGEST_ENTRY = 40
-_NOT_ASCII = re.compile(r"[^\x00-\x7f][^!-~]*")
-_ABBREVIATION = re.compile(r"\b(?:[^\W\d]{1,3}|acct)\.\Z")  # "no. 1234"
+_LONGEST_ENTRY, LABEL_REACH = 40, 30
+_EARLY_USES, _SHORT_TEXT = 20, 1_000
+_NOT_ASCII = regex(r"[^\x00-\x7f][^!-~]*")
+_ABBREVIATION = regex(r"\b(?:[^\W\d]{1,3}|acct)\.\Z")  # "no. 1234"
 
 Span = tuple[int, int]
 
 
+@cache
 def read_table(name: str) -> dict[str, Any]:
     """The content of `data/<name>.toml`."""
-    import tomllib
-
     return tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def word_list(table: str, kinds: str) -> "Cues":
+    """One list of all that a table has under some keys, at any depth: "code one_time", or "taken_back.phone"."""
+    listings = _listings(table)
+    found = [[listing for path, listing in listings if f".{kind}." in path] for kind in kinds.split()]
+    assert all(found), kinds
+    return Cues(*chain(*found))
+
+
+@cache
+def _listings(table: str) -> list[tuple[str, str]]:
+    def below(path: str, node: object) -> Iterator[tuple[str, str]]:
+        if isinstance(node, str):
+            yield path, node
+        elif isinstance(node, dict):
+            for key, child in node.items():
+                yield from below(f"{path}{key}.", child)
+
+    return list(below(".", read_table(table)))
 
 
 def entries(listing: str) -> list[str]:
@@ -55,15 +81,20 @@ class Cues:
     """A word list. Its methods take folded text."""
 
     def __init__(self, *listings: str) -> None:
-        self._listings = listings
+        self._entries = set(entries("\n".join(listings)))
         self._patterns: dict[bool, re.Pattern[str]] = {}
+        self._filler = lazy(_compile_filler, self._entries)
+        self._uses = 0
 
     def _pattern(self, folded: str) -> re.Pattern[str]:
-        """Compiled when first needed. Text in ASCII gets a pattern without the other scripts, which is quicker."""
+        """Text in ASCII gets a pattern without the other scripts, which is quicker."""
         only_ascii = folded.isascii()
         if only_ascii not in self._patterns:
-            listed = {entry for listing in self._listings for entry in entries(listing)}
-            self._patterns[only_ascii] = _compile(filter(str.isascii, listed) if only_ascii else listed)
+            self._uses += 1
+            if self._uses <= _EARLY_USES and len(folded) <= _SHORT_TEXT:
+                # The whole list takes milliseconds to compile, and a command that reads one message needs little of it.
+                return _compile(entry for entry in self._entries if entry.strip("*").rpartition(" ")[2] in folded)
+            self._patterns[only_ascii] = _compile(filter(str.isascii, self._entries) if only_ascii else self._entries)
         return self._patterns[only_ascii]
 
     def spans(self, folded: str) -> list[Span]:
@@ -74,9 +105,13 @@ class Cues:
         """The text with an underscore for each character of the words."""
         return self._pattern(folded).sub(lambda word: "_" * len(word[0]), folded)
 
-    def within(self, folded: str, start: int, end: int) -> bool:
-        """Whether one of the words stands between the offsets."""
-        return self._pattern(folded).search(folded, max(start, 0), end) is not None
+    def within(self, folded: str, start: int = 0, end: int = sys.maxsize) -> bool:
+        """Whether one of the words stands in the text, or between two offsets of it."""
+        return self._pattern(folded).search(folded, start, end) is not None
+
+    def fill(self, folded: str, start: int, end: int) -> bool:
+        """Whether only punctuation and up to four of the words stand between the offsets."""
+        return self._filler.fullmatch(folded, start, end) is not None
 
     def starts_at(self, folded: str, offset: int) -> bool:
         """Whether one of the words comes next, after at most a space or a hyphen."""
@@ -101,13 +136,13 @@ def _compile(listed: Iterable[str]) -> re.Pattern[str]:
             tail += f"{letter}{{0,20}}+" if entry.endswith("*") else f"(?!{letter})"
         letter = None if entry.startswith("*") else _letter_class(word[0])
         tails[re.escape(word[0]) + (f"(?<!{letter}.)" if letter else "")].append(tail)
-    return re.compile("|".join(f"{head}(?:{'|'.join(rest)})" for head, rest in tails.items()) or "(?!)")
+    # In a fixed order, so that a part of a list matches as the whole does.
+    heads = sorted(tails, reverse=True)
+    return re.compile("|".join(f"{head}(?:{'|'.join(tails[head])})" for head in heads) or "(?!)")
 
 
-def filler_pattern(*listings: str) -> re.Pattern[str]:
-    """A pattern for a stretch of folded text that holds only punctuation and up to four of the words."""
-    words = sorted({word for listing in listings for word in entries(listing)})
-    return re.compile(rf"[\W_]*+(?:(?:{'|'.join(map(re.escape, words))})[\W_]*+){{0,4}}")
+def _compile_filler(listed: Iterable[str]) -> re.Pattern[str]:
+    return re.compile(rf"[\W_]*+(?:(?:{'|'.join(map(re.escape, sorted(listed)))})[\W_]*+){{0,4}}")
 
 
 def _letter_class(letter: str) -> str | None:
@@ -118,21 +153,42 @@ def _letter_class(letter: str) -> str | None:
 
 
 class Message:
-    """A text, folded. Each word list is looked for in it once, when first asked about."""
+    """A text, folded, and where the words of a table stand in it. Its methods name lists as `word_list` does."""
 
-    def __init__(self, text: str) -> None:
-        self.text, self.folded = text, fold(text)
-        self._spans: dict[Cues, list[Span]] = {}
+    def __init__(self, text: str, table: str) -> None:
+        self.text, self.folded, self._table = text, fold(text), table
+        self._spans: dict[str, list[Span]] = {}
 
-    def spans(self, cues: Cues) -> list[Span]:
-        """Where the words stand, in order."""
-        if cues not in self._spans:
-            self._spans[cues] = cues.spans(self.folded)
-        return self._spans[cues]
+    def spans(self, kinds: str) -> list[Span]:
+        """Where the words stand, in order. They are looked for once."""
+        if kinds not in self._spans:
+            self._spans[kinds] = word_list(self._table, kinds).spans(self.folded)
+        return self._spans[kinds]
 
-    def mentions(self, cues: Cues, span: Span, reach: int) -> bool:
+    def says(self, kinds: str, region: Span | None = None) -> bool:
+        """Whether one of the words stands in the text, or starts in a region of it."""
+        start, end = region or (0, len(self.text))
+        word = first_after(self.spans(kinds), start)
+        return word is not None and word[0] < end
+
+    def mentions(self, kinds: str, span: Span, reach: int) -> bool:
         """Whether one of the words stands within `reach` characters of the span."""
-        return any_near(self.spans(cues), *span, reach)
+        return any_near(self.spans(kinds), *span, reach)
+
+    def ends_at(self, kinds: str, offset: int) -> bool:
+        """Whether one of the words comes just before the offset."""
+        return word_list(self._table, kinds).ends_at(self.folded, offset)
+
+    def starts_at(self, kinds: str, offset: int) -> bool:
+        """Whether one of the words comes just after the offset."""
+        return word_list(self._table, kinds).starts_at(self.folded, offset)
+
+    def label(self, words: list[Span], offset: int, filler: str = "filler") -> Span | None:
+        """The one of the words that stands directly before the offset, but for filler such as "number is"."""
+        word = last_before(words, offset)
+        if word is None or offset - word[1] > LABEL_REACH:
+            return None
+        return word if word_list(self._table, filler).fill(self.folded, word[1], offset) else None
 
 
 def last_before(spans: list[Span], offset: int) -> Span | None:

@@ -2,33 +2,27 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from urllib.parse import quote, unquote
 
+from textling.links.lazy import regex
 from textling.links.link import Context, Link
 from textling.links.patterns import hosts
 from textling.text.scripts import UNSPACED
 
 _LONGEST_NAME = 64
-_AT = re.compile(r"@(?<=[\w+-]@)(?=\w)")
+_AT = regex(r"@(?<=[\w+-]@)(?=\w)")
 _RESERVED_ZONES = ("example", "test")
-_QUERY = re.compile(r"""\?[a-zA-Z-]{2,20}=(?:[^\s<>"`|()\[\]\u3001\u3002\uff0c]|\([^\s()]{0,200}\)){0,2000}+""")
+_QUERY = regex(r"""\?[a-zA-Z-]{2,20}=(?:[^\s<>"`|()\[\]\u3001\u3002\uff0c]|\([^\s()]{0,200}\)){0,2000}+""")
 # Other fields, such as bcc and attach, would act without the sender's seeing it.
-_SAFE_FIELD = re.compile(r"(?<=[?&])(subject|body)=([^&]*)", re.IGNORECASE)
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
-_REMOTE_PATH = re.compile(r":[~/]|:[\w.-]{1,100}/")
-
-
-@cache
-def _name_backwards() -> re.Pattern[str]:
-    character = rf"(?:[^\W{UNSPACED}]|[_%+&{hosts.MARKS}-])"
-    return re.compile(rf"{character}++(?:[.'{hosts.INVISIBLE}]{character}++)*+")
+_SAFE_FIELD = regex(r"(?<=[?&])(subject|body)=([^&]*)", re.IGNORECASE)
+_CONTROLS = regex("[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+_REMOTE_PATH = regex(r":[~/]|:[\w.-]{1,100}/")
+_IN_NAME = rf"(?:[^\W{UNSPACED}]|[_%+&{hosts.MARKS}-])"
+_NAME_BACKWARDS = regex(rf"{_IN_NAME}++(?:[.'{hosts.INVISIBLE}]{_IN_NAME}++)*+")
 
 
 def find_emails(text: str, context: Context) -> Iterator[Link]:
     """The e-mail addresses in a text. A written `mailto:` belongs to the span."""
-    if "@" not in text:
-        return
     taken = 0
     for at in _AT.finditer(text):
         link = _around(text, at.start(), taken)
@@ -38,7 +32,7 @@ def find_emails(text: str, context: Context) -> Iterator[Link]:
 
 
 def _around(text: str, at: int, taken: int) -> Link | None:
-    backwards = _name_backwards().match(text[max(at - _LONGEST_NAME - 1, taken) : at][::-1])
+    backwards = _NAME_BACKWARDS.match(text[max(at - _LONGEST_NAME - 1, taken) : at][::-1])
     if backwards is None or backwards.end() > _LONGEST_NAME:
         return None
     host = hosts.read_host(text, at + 1)
@@ -52,7 +46,7 @@ def _around(text: str, at: int, taken: int) -> Link | None:
     if start - 7 >= taken and text[start - 7 : start].lower() == "mailto:":
         start, mailbox, name = start - 7, quote(name, safe="+%"), unquote(name)
         # Escapes could hide a second recipient or a header.
-        if not _name_backwards().fullmatch(name[::-1]):
+        if not _NAME_BACKWARDS.fullmatch(name[::-1]):
             return None
         mailbox = re.sub("%(?![0-9A-Fa-f]{2})", "%25", mailbox)
         if written := _QUERY.match(text, end):
@@ -79,4 +73,4 @@ def _is_mail_host(host: str) -> bool:
     *names, zone = host.lower().split(".")
     if not names or not (hosts.is_zone(zone) or zone in _RESERVED_ZONES):
         return False
-    return not (names[-1].isdigit() and len(names[-1]) <= 2 and zone not in hosts.zones().classic)
+    return not (names[-1].isdigit() and len(names[-1]) <= 2 and zone not in hosts.ZONES.classic)

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from functools import cache
 
-from textling.links.patterns.cues import Cues, entries, read_table
+from textling.links.lazy import lazy, regex
+from textling.links.patterns.cues import entries, read_table
 from textling.text.scripts import UNSPACED
 
 DIRECTION_CONTROLS = "\u202a-\u202e\u2066-\u2069"
@@ -16,14 +16,14 @@ PICTURES = "\u2190-\u2bff\U0001f000-\U0001faff"
 LONGEST_HOST = 253
 
 _LABEL = rf"[\w{MARKS}{PICTURES}][\w{MARKS}\u0e31-\u0e4e{PICTURES}\ufe0f{INVISIBLE}-]{{0,126}}+"
-_HOST = re.compile(rf"{_LABEL}(?:\.{_LABEL}){{0,20}}+")
-_GLUED_TEXT = re.compile(f"[{UNSPACED}{PICTURES}_{INVISIBLE}]|--")
-PICTURE = re.compile(f"[{PICTURES}]")
-_INVISIBLE = re.compile(f"[{INVISIBLE}]")
-_NOT_IN_NAME = re.compile(r"[^\w.-]")
+_HOST = regex(rf"{_LABEL}(?:\.{_LABEL}){{0,20}}+")
+_GLUED_TEXT = regex(f"[{UNSPACED}{PICTURES}_{INVISIBLE}]|--")
+PICTURE = regex(f"[{PICTURES}]")
+_INVISIBLE = regex(f"[{INVISIBLE}]")
+_NOT_IN_NAME = regex(r"[^\w.-]")
 _OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
-IPV4 = re.compile(rf"{_OCTET}(?:\.{_OCTET}){{3}}")
-_NUMERIC_HOST = re.compile(r"(?:(?:0x[0-9a-f]+|[0-9]+)(?:\.|\Z))+")
+IPV4 = regex(rf"{_OCTET}(?:\.{_OCTET}){{3}}")
+_NUMERIC_HOST = regex(r"(?:(?:0x[0-9a-f]+|[0-9]+)(?:\.|\Z))+")
 
 # The mixtures that Unicode's security guidelines (UTS 39, "highly restrictive") allow in one label.
 _EAST_ASIAN = {"LATIN", "CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "BOPOMOFO"}
@@ -49,17 +49,14 @@ class _Zones:
         self.famous_names = frozenset(entries(table["famous_names"]))
         self.common_words = frozenset(entries(table["common_words"]))
         self.not_sites = frozenset(entries(table["not_sites"]))
-        self.site_cues = Cues(table["site_cues"])
-        self.prepositions = Cues(table["prepositions"])
-        self.version_cues = Cues(table["version_cues"])
 
 
-zones = cache(_Zones)
+ZONES = lazy(_Zones)
 
 
 def is_zone(label: str) -> bool:
     """Whether the label is a top-level domain."""
-    return decode_label(label.lower()) in zones().known
+    return decode_label(label.lower()) in ZONES.known
 
 
 def read_host(text: str, start: int) -> str:
@@ -78,10 +75,10 @@ def read_host(text: str, start: int) -> str:
             continue
         zone = _zone_before_prose(label, last)
         # "www.my😀shop.com" does not end at Malaysia's zone.
-        if zone and not (ends_in_zone and not last and PICTURE.match(label, len(zone)) and zone not in zones().classic):
+        if zone and not (ends_in_zone and not last and PICTURE.match(label, len(zone)) and zone not in ZONES.classic):
             labels[index:] = [zone]
             break
-    if len(labels) > 2 and labels[-1].istitle() and labels[-2].islower() and labels[-2] in zones().classic:
+    if len(labels) > 2 and labels[-1].istitle() and labels[-2].islower() and labels[-2] in ZONES.classic:
         labels.pop()
     host = ".".join(labels).rstrip("-_")
     return host if len(host) <= LONGEST_HOST else ""
@@ -93,7 +90,7 @@ def _zone_before_prose(label: str, last: bool) -> str | None:
         return None
     head = label[: glued.start()]
     if not head:
-        return next((zone for zone in zones().unspaced if last and label.startswith(zone)), None)
+        return next((zone for zone in ZONES.unspaced if last and label.startswith(zone)), None)
     hides_more_name = not last and _INVISIBLE.match(glued[0])
     return head if not hides_more_name and (last or is_zone(head)) else None
 

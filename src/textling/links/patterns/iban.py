@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from textling.links.lazy import regex
 from textling.links.link import Context, Link
 
 _SEPARATOR = "[ \u00a0\u2009\u202f.-]"
 # Only the country is consumed, so that a false start cannot hide a true one.
-_START = re.compile(
+_START = regex(
     rf"(?:(?<![a-zA-Z0-9])|(?<=IBAN))[a-zA-Z]{{2}}(?=( ?[0-9]{{2}}(?:{_SEPARATOR}{{0,2}}[a-zA-Z0-9]){{11,31}}))"
 )
-_DIGITS = re.compile("[0-9]{3}")
-_CHARACTER = re.compile("[a-zA-Z0-9]")
+_CHARACTER = regex("[a-zA-Z0-9]")
 _FEWEST_DIGITS = 8
 
 # Lengths for the countries and territories whose banks issue IBANs under a code that the SWIFT registry lacks.
@@ -32,8 +32,6 @@ _UNREGISTERED = {
 
 def find_ibans(text: str, context: Context) -> Iterator[Link]:
     """The IBANs in a text whose length, layout and checksum are right, however they are grouped."""
-    if not _DIGITS.search(text):
-        return
     for match in _START.finditer(text):
         if sum(map(str.isdigit, match[1])) < _FEWEST_DIGITS:
             continue

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from textling.links.lazy import regex
 from textling.links.link import Context, Link
 
-_SHAPE = re.compile(
+_SHAPE = regex(
     r"[0-9](?<![0-9+_/=].)(?<![0-9][.,-].)(?:(?<=9)7[89](?:[ -]?[0-9]){10}|(?:[ -]?[0-9]){8}[ -]?[0-9Xx])"
     r"(?![A-Za-z0-9_@]|[.-][0-9])"
 )
-_LABEL = re.compile(r"isbn(?:[ -]?1[03])?(?: (?:no\.?|number))?(?: is)?[ :：#]*\Z", re.IGNORECASE)
-_PRINTED_TEN = re.compile(r"[0-9]{1,5}-[0-9]{2,7}-[0-9]{1,6}-[0-9Xx]")
+_LABEL = regex(r"isbn(?:[ -]?1[03])?(?: (?:no\.?|number))?(?: is)?[ :：#]*\Z", re.IGNORECASE)
+_PRINTED_TEN = regex(r"[0-9]{1,5}-[0-9]{2,7}-[0-9]{1,6}-[0-9Xx]")
 
 
 def find_isbns(text: str, context: Context) -> Iterator[Link]:

@@ -6,27 +6,26 @@
 import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import product
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from textling.links.lazy import regex
 from textling.links.link import Context, Link
-from textling.links.patterns.cues import Cues, Message, entries, fold, read_table
+from textling.links.patterns.cues import Message, entries, fold, read_table
 from textling.links.patterns.hosts import MARKS, PICTURES
 from textling.links.patterns.numerals import NUMERAL, add_up, is_scale, read_digits
+from textling.links.sieve import plain_words
 from textling.text.scripts import UNSPACED
 
 _Meaning = TypeVar("_Meaning")
 
-_TOKEN = re.compile(rf"{NUMERAL}|(?:[^\W\d_{UNSPACED}]|[{MARKS}])+|[^ ]")
-_ASCII_WORDS = bytes(
-    ord(sign.lower() if sign.isalpha() else "0" if sign.isdigit() else " ") for sign in map(chr, range(128))
-).ljust(256)
-_NOT_PLAIN = re.compile(f"[^\x00-\x7f\u200d-\u2027\ufe0f{PICTURES}]")
+_TOKEN = regex(rf"{NUMERAL}|(?:[^\W\d_{UNSPACED}]|[{MARKS}])+|[^ ]")
+_NOT_PLAIN = regex(f"[^\x00-\x7f\u200d-\u2027\ufe0f{PICTURES}]")
 _LINKING_WORDS = ("de", "d", "di", "of")
-_GLUED_BEFORE = re.compile(r"(?:[a-z_#@/=\\]|\d[:/.,])\Z")
-_GLUED_AFTER = re.compile(r"[a-z_@%]|[:/]\d")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_GLUED_BEFORE = regex(r"(?:[a-z_#@/=\\]|\d[:/.,])\Z")
+_GLUED_AFTER = regex(r"[a-z_@%]|[:/]\d")
+_UNSPACED = regex(f"[{UNSPACED}]")
 _ACCENTED = frozenset({"d", "do"})  # Vietnamese đ and đô are known by their accents alone.
 _MOST_TOKENS = 16
 _BEYOND_DOUBT = 10_000
@@ -59,20 +58,17 @@ class _Phrases(Generic[_Meaning]):
         return None
 
 
-_table = cache(lambda: read_table("money"))
-_cues = cache(lambda kind: Cues(_table()["cues"][kind]))
-
-
 class _Lexicon:
     """The words of one language and of English, with those of the others that could mean nothing else."""
 
     def __init__(self, language: str) -> None:
-        languages: dict[str, dict[str, Any]] = _table()["languages"]
+        shared = read_table("money")
+        languages: dict[str, dict[str, Any]] = shared["languages"]
         own = [languages[name] for name in dict.fromkeys(["en", language]) if name in languages]
-        doubtful = frozenset(entries(_table()["doubtful"]))
+        doubtful = frozenset(entries(shared["doubtful"]))
         numbers: dict[str, int] = {}
-        currencies = {code.lower(): _Currency((code,), True, False, Decimal(1)) for code in _table()["codes"].split()}
-        for table in [_table(), *languages.values(), *own]:
+        currencies = {code.lower(): _Currency((code,), True, False, Decimal(1)) for code in shared["codes"].split()}
+        for table in [shared, *languages.values(), *own]:
             is_own = any(table is mine for mine in own)
             for word, value in _number_words(table):
                 if is_own or word > "ɐ" or (len(word) >= 5 and value >= 1000 and is_scale(value)):
@@ -84,7 +80,7 @@ class _Lexicon:
                     currencies |= {name + ending: currency for name, ending in product(entries(listing), endings)}
         self.currencies = _Phrases({name: one._replace(doubtful=name in doubtful) for name, one in currencies.items()})
         self.numbers = _Phrases(numbers)
-        self.suffixes: dict[str, int] = _table()["suffixes"]
+        self.suffixes: dict[str, int] = shared["suffixes"]
         self.joiners = frozenset(word for table in own for word in entries(table.get("and", ""))) | {"-"}
         self.decimal_mark: str = own[-1].get("decimal_mark", ",")
         # "siebenhundert" is sieben, hundert.
@@ -122,7 +118,7 @@ def find_money(text: str, context: Context) -> Iterable[Link]:
 
 
 def _may_hold_money(text: str, lexicon: _Lexicon) -> bool:
-    plain = text.encode("ascii", "replace").translate(_ASCII_WORDS)
+    plain = plain_words(text)
     words = plain.replace(b"0", b" ").split()
     clues = lexicon.ascii_clues.intersection(words)
     # "my" is a clue only as the end of "đô mỹ", and far too common to read every message for.
@@ -145,7 +141,7 @@ class _Reader(Message):
     """Reads the tokens around each clue. Its methods take and give indices of tokens."""
 
     def __init__(self, text: str, lexicon: _Lexicon, context: Context) -> None:
-        super().__init__(text)
+        super().__init__(text, "money")
         self.lexicon, self.context = lexicon, context
         self.tokens = list(_TOKEN.finditer(self.folded))
         self.words = [*(token[0] for token in self.tokens), "", ""]
@@ -194,7 +190,7 @@ class _Reader(Message):
         if stop - first < 2 or self.words[stop - 1] not in ("k", "grand") or self.words[first - 1] in ("a", "the"):
             return False
         start, end = self._start(first), self.tokens[stop - 1].end()
-        return _cues("prices").within(self.folded, start - 25, start) or _cues("rates").starts_at(self.folded, end)
+        return self.says("prices", (start - 25, start)) or self.starts_at("rates", end)
 
     def _number(self, first: int, sign: _Currency | None = None) -> tuple[Decimal | None, int]:
         """The longest number that starts at a token, and the token after it."""
@@ -279,7 +275,7 @@ class _Reader(Message):
         if not currency.doubtful:
             needs_accents = last in _ACCENTED or self.words[end - 2 : end] == ["do", "my"]
             return not needs_accents or not self.text[start:stop].isascii()
-        if _cues("counted").starts_at(self.folded, stop) or self._is_said("weights", first, end, 25):
+        if self.starts_at("counted", stop) or self.mentions("weights", (start, stop), 25):
             return False
         code = self.text[start : start + 3] if leads else self.text[stop - 3 : stop]
         if code.upper() in currency.codes and (code.isupper() != leads):
@@ -287,13 +283,10 @@ class _Reader(Message):
         if not in_digits and last == "원" and (amount < 100 or self.folded[start - 1 : start].isalpha()):
             return False
         is_large = amount >= _BEYOND_DOUBT and not (leads and len(self.words[first]) == 1)
-        return is_large or self._is_home(currency) or last >= "\u3000" or self._is_said("prices", first, end, 25)
+        return is_large or self._is_home(currency) or last >= "\u3000" or self.mentions("prices", (start, stop), 25)
 
     def _is_home(self, currency: _Currency) -> bool:
         return any(code[:2] == self.context.region for code in currency.codes)
-
-    def _is_said(self, kind: str, first: int, end: int, reach: int) -> bool:
-        return self.mentions(_cues(kind), (self._start(first), self.tokens[end - 1].end()), reach)
 
     def _is_glued(self, index: int) -> bool:
         return self.tokens[index - 1].end() == self._start(index)
@@ -303,7 +296,7 @@ class _Reader(Message):
 
     def _link(self, first: int, stop: int, amount: Decimal, codes: tuple[str, ...]) -> Link | None:
         start, end = self._start(first), self.tokens[stop - 1].end()
-        if _GLUED_AFTER.match(self.folded, end) or _cues("not_money").starts_at(self.folded, end):
+        if _GLUED_AFTER.match(self.folded, end) or self.starts_at("not_money", end):
             return None
         # A currency's code starts with its country's.
         code = codes if len(codes) == 1 else [code for code in codes if code[:2] == self.context.region]

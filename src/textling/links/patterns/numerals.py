@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
+from textling.links.lazy import regex
+
 NUMERAL = (
     r"\d{1,3}(?:(?! \d{3}[ .-]\d{3}[ .-]\d{4})[ '.,٬]\d{3}(?!\d))+(?:[.,٫]\d+)?"
     r"|\d{1,2}(?:,\d\d)+,\d{3}(?:\.\d+)?|\d+(?:[.,٫]\d+)*"
@@ -11,8 +13,8 @@ NUMERAL = (
 """Digits with their marks, which stop before a phone number. The second form is India's: 1,00,000."""
 
 _LONGEST = 24
-_PARTS = re.compile(r"(\d+|\d{1,3}([ '.,])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,](\d+))?")
-_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_PARTS = regex(r"(\d+|\d{1,3}([ '.,])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,](\d+))?")
+_AMBIGUOUS = regex(r"[1-9]\d{0,2}([.,])\d{3}")
 
 
 def read_digits(written: str, decimal_mark: str | None = None) -> Decimal | None:

@@ -2,10 +2,11 @@
 
 import re
 
+from textling.links.lazy import regex
 from textling.links.patterns.cues import Span
 
 _REST = r"""[^\s<>"`\u3001\u3002\uff0c]"""
-_OPAQUE = re.compile(
+_OPAQUE = regex(
     rf"""
     # Matrix: @ana:example.org, #room:example.org
       (?<![\w/])[@#!][\w.=+-]{{1,255}}+:(?!www\.)(?:[\w-]{{1,63}}+\.){{1,20}}+[a-z]{{2,63}}+(?![@/])
@@ -21,7 +22,7 @@ _OPAQUE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # What stands at a colon in each of them; "at 7:30" and "note: …" need no closer look.
-_HINT = re.compile(r":(?:(?<=[^\W\d]:)(?!//)\S|[^\W\d]|(?<!http:)(?<!https:)//)|\|")
+_HINT = regex(r":(?:(?<=[^\W\d]:)(?!//)\S|[^\W\d]|(?<!http:)(?<!https:)//)|\|")
 
 
 def opaque_spans(text: str) -> list[Span]:

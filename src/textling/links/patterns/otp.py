@@ -3,24 +3,16 @@
 A candidate counts if it is tied to a word for "code" as closely as its shape demands. Six digits need little, and
 "SAVE20" needs much. A message that says what the code is for ("verification", "do not share") demands less.
 Such a message often holds other numbers too, so of the loosely tied only the best in its neighbourhood stays.
+`data/otp.toml` explains the word lists.
 """
 
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import cache
 
+from textling.links.lazy import regex
 from textling.links.link import Context, Link
-from textling.links.patterns.cues import (
-    Cues,
-    Message,
-    Span,
-    any_near,
-    filler_pattern,
-    first_after,
-    last_before,
-    read_table,
-)
+from textling.links.patterns.cues import LABEL_REACH, Message, Span, any_near, first_after, last_before
 
 
 class _Tie(IntEnum):
@@ -38,7 +30,7 @@ class _Tie(IntEnum):
 
 # Each shape, with the tie that it needs to a code of any sort and to a one-time code. The first that fits applies.
 _SHAPES = [
-    (re.compile(shape), plain, one_time)
+    (regex(shape), plain, one_time)
     for shape, plain, one_time in (
         (r"19\d\d|20[0-4]\d", _Tie.STATED, _Tie.CLAUSE),  # a year
         (r"\d{9,}", _Tie.NEVER, _Tie.LABELLED),  # a reference or a phone
@@ -52,14 +44,14 @@ _SHAPES = [
 ]
 
 # Most messages end here: they have no run of digits, no digit beside a letter and no capitals after a label.
-_MAY_HOLD_CODE = re.compile(
+_MAY_HOLD_CODE = regex(
     r"""[\dA-Z](?:  # One class at the start lets the search skip all else quickly.
         (?<=\d) (?:\d[ -]?\d | [ ]\d[ ]\d | [A-Za-z] | (?<=[A-Za-z].))
         | (?<=[A-Z]) (?=[A-Z]{2}-?[A-Z]{2}) (?:(?<=[:：s].) | (?<=[:：s]\s.) | (?<=[:：s]\s\s.))
     )""",
     re.VERBOSE,
 )
-_CANDIDATE = re.compile(
+_CANDIDATE = regex(
     r"""(?<![A-Za-z\d])(?=[A-Za-z]{0,9}+\d|[A-Z]{3})(?:  # The look ahead spares most words the choices below.
         \d{3}[ -]\d{3} | \d{4}[ -]\d{4} | \d\d[ -]\d\d[ -]\d\d | \d{4,10} | \d(?:[ ]\d){3,7}
         | [A-Z0-9]{3,4}-(?![0-9]{4})[A-Z0-9]{3,4} | [A-Z0-9]{4,10} | (?=[A-Za-z]{0,9}[0-9])[A-Za-z0-9]{5,10}
@@ -67,53 +59,26 @@ _CANDIDATE = re.compile(
     re.VERBOSE,
 )
 # What makes a candidate a part of an amount, a date, a masked card or a longer number.
-_CONTINUES_BEFORE = re.compile(r"(?:\d[.,:/-]|\d\) ?|[+$£€¥₹₽₩₺₫฿] ?|[/=@_]|[*•x]{2} ?|\d[*•]|\.\.\.)\Z")
-_CONTINUES_AFTER = re.compile(
-    r"[.,:/-]\d(?!\d?\s?[^\W\d])|[.,]\d\d\b|/-|[*•]+\d|\*{3}|[@_#]|\.[a-z]{2,3}/| ?[%$£€¥₹₽₩₺₫฿]"
-)
-_GROUP_BEFORE = re.compile(r"(?<![\w.,:])\d{2,4} \Z")
-_GROUP_AFTER = re.compile(r" \d{3,4}(?!\d)")
-_POSTAL_PIN = re.compile(r", pin ?(?:code)?[ :-]*\d{6}\Z")  # as in an Indian address
-_SENTENCE_END = re.compile(r"(?<=\w{3})[.!?](?:\s|\Z)|[。！？]")
-_COLON = re.compile(r"""[:=—–][ \r\n(\[【「『"'“«*-]{0,7}\Z""")
-_NEW_PHRASE = re.compile(r"[\d.,;\n，。]")
-_CLOSING = re.compile(r"""[ )\]】」』»"”'*,:—–(-]*""")
-_REACH, _LABEL_REACH = 160, 30
-
-
-class _Tables:
-    """`data/otp.toml`, which explains the word lists, with all languages merged."""
-
-    def __init__(self) -> None:
-        languages = read_table("otp").values()
-
-        def merged(*kinds: str) -> list[str]:
-            return [language.get(kind, "") for language in languages for kind in kinds]
-
-        self.code = Cues(*merged("code", "one_time"))
-        self.code_or_verb = Cues(*merged("code", "one_time", "enter"))
-        self.one_time = Cues(*merged("one_time", "purpose"))
-        self.purpose = Cues(*merged("purpose"))
-        self.other_code = Cues(*merged("other_code"))
-        self.offer = Cues(*merged("offer"))
-        self.enter = Cues(*merged("enter"))
-        self.copula = Cues(*merged("copula"))
-        self.other_before = Cues(*merged("other_before"))
-        self.other_after = Cues(*merged("other_after"))
-        self.only_copulas = filler_pattern(*merged("copula"))
-
-
-_tables = cache(_Tables)
+_CONTINUES_BEFORE = regex(r"(?:\d[.,:/-]|\d\) ?|[+$£€¥₹₽₩₺₫฿] ?|[/=@_]|[*•x]{2} ?|\d[*•]|\.\.\.)\Z")
+_CONTINUES_AFTER = regex(r"[.,:/-]\d(?!\d?\s?[^\W\d])|[.,]\d\d\b|/-|[*•]+\d|\*{3}|[@_#]|\.[a-z]{2,3}/| ?[%$£€¥₹₽₩₺₫฿]")
+_GROUP_BEFORE = regex(r"(?<![\w.,:])\d{2,4} \Z")
+_GROUP_AFTER = regex(r" \d{3,4}(?!\d)")
+_POSTAL_PIN = regex(r", pin ?(?:code)?[ :-]*\d{6}\Z")  # as in an Indian address
+_SENTENCE_END = regex(r"(?<=\w{3})[.!?](?:\s|\Z)|[。！？]")
+_COLON = regex(r"""[:=—–][ \r\n(\[【「『"'“«*-]{0,7}\Z""")
+_NEW_PHRASE = regex(r"[\d.,;\n，。]")
+_CLOSING = regex(r"""[ )\]】」』»"”'*,:—–(-]*""")
+_REACH = 160
 
 
 def find_codes(text: str, context: Context) -> Iterator[Link]:
     """The one-time codes in a text. The value has ASCII digits, and neither spaces nor hyphens between digits."""
     if not _MAY_HOLD_CODE.search(text):
         return
-    tables, message = _tables(), Message(text)
-    if not tables.code_or_verb.within(message.folded, 0, len(text)):
+    message = Message(text, "otp")
+    if not message.spans("code one_time enter"):
         return
-    words = [span for span in message.spans(tables.code) if not message.mentions(tables.other_code, span, -1)]
+    words = [span for span in message.spans("code one_time") if not message.mentions("other_code", span, -1)]
     found = [link for match in _CANDIDATE.finditer(text) if (link := _link(message, words, match))]
     for index, link in enumerate(found):
         rivals = [rival for rival in found[max(index - 8, 0) : index + 9] if abs(rival.start - link.start) < 2 * _REACH]
@@ -123,12 +88,12 @@ def find_codes(text: str, context: Context) -> Iterator[Link]:
 
 
 def _link(message: Message, words: list[Span], match: re.Match[str]) -> Link | None:
-    written, span, tables = match[0], match.span(), _tables()
+    written, span = match[0], match.span()
     has_letters = any(map(str.isalpha, written))
-    one_time = message.mentions(tables.one_time, span, _REACH)
+    one_time = message.mentions("one_time purpose", span, _REACH)
     if not (one_time or any_near(words, *span, 60)) or _is_something_else(message, words, *span):
         return None
-    if (has_letters or not one_time) and message.mentions(tables.offer, span, _REACH):
+    if (has_letters or not one_time) and message.mentions("offer", span, _REACH):
         return None  # a coupon
     tie = max(
         _tie_before(message, words, *span), _tie_after(message, words, *span), _tie_by_verb(message, words, *span)
@@ -143,10 +108,10 @@ def _tie_before(message: Message, words: list[Span], start: int, end: int) -> _T
     word, folded = last_before(words, start), message.folded
     if word is None or not 0 <= start - word[1] <= _REACH:
         return _Tie.NONE
-    introduced = _tables().copula.ends_at(folded, start) or _follows_colon(folded, start)
+    introduced = message.ends_at("copula", start) or _follows_colon(folded, start)
     if _SENTENCE_END.search(folded, word[1], start):
         return _Tie.LOOSE if end - start == 6 or (introduced and end - start > 4) else _Tie.NONE
-    if _is_label(folded, word, start):
+    if message.label(words, start, "copula"):
         return _Tie.STATED if introduced else _Tie.LABELLED
     return _Tie.CLAUSE if introduced else _Tie.LOOSE
 
@@ -159,43 +124,36 @@ def _tie_after(message: Message, words: list[Span], start: int, end: int) -> _Ti
         return _Tie.LOOSE if end - start == 6 else _Tie.NONE
     opens_sentence = not any(map(str.isalpha, folded[max(start - 4, 0) : max(start - 2, 0)]))
     closing = _CLOSING.match(folded, end)
-    if closing and _tables().copula.starts_at(folded, closing.end()) and (opens_sentence or gap <= 40):
+    if closing and message.starts_at("copula", closing.end()) and (opens_sentence or gap <= 40):
         return _Tie.NAMED
     return _Tie.CLAUSE if opens_sentence and gap <= 25 else _Tie.LOOSE
 
 
 def _tie_by_verb(message: Message, words: list[Span], start: int, end: int) -> _Tie:
-    if not _tables().enter.ends_at(message.folded, start):
+    if not message.ends_at("enter", start):
         return _Tie.NONE
-    has_reason = any_near(words, start, end, _REACH) or message.mentions(_tables().purpose, (start, end), 60)
+    has_reason = any_near(words, start, end, _REACH) or message.mentions("purpose", (start, end), 60)
     return _Tie.ASKED if has_reason else _Tie.NONE
 
 
 def _is_something_else(message: Message, words: list[Span], start: int, end: int) -> bool:
     """Whether the candidate is a word of its sentence, a part of something longer, or named as another number."""
-    text, folded, tables = message.text, message.folded, _tables()
-    before = max(start - _LABEL_REACH, 0)
-    if _is_label(folded, last_before(message.spans(tables.other_code), start), start):
+    text, folded = message.text, message.folded
+    before = max(start - LABEL_REACH, 0)
+    if message.label(message.spans("other_code"), start, "copula"):
         return True
     if text[start:end].isalpha():
         return text[before:start].isupper() or text[end + 1 : end + 2].isalpha()
     in_groups = end - start != 6 and (_GROUP_BEFORE.search(folded, before, start) or _GROUP_AFTER.match(folded, end))
     continues = _CONTINUES_BEFORE.search(folded, before, start) or _CONTINUES_AFTER.match(folded, end)
-    if in_groups or continues or folded.startswith("xx", start) or tables.other_after.starts_at(folded, end):
+    if in_groups or continues or folded.startswith("xx", start) or message.starts_at("other_after", end):
         return True
-    if _POSTAL_PIN.search(folded, before, end) and not message.mentions(tables.one_time, (start, end), _REACH):
+    if _POSTAL_PIN.search(folded, before, end) and not message.mentions("one_time purpose", (start, end), _REACH):
         return True
     # The colon in "the code for your account: 123456" is the code's, not the account's.
     word = last_before(words, start)
     is_own = word and start - word[1] <= 60 and not _NEW_PHRASE.search(folded, word[1], start)
-    return tables.other_before.ends_at(folded, start) and not (is_own and _follows_colon(folded, start))
-
-
-def _is_label(folded: str, word: Span | None, start: int) -> bool:
-    """Whether only words such as "is" stand between the word and the offset."""
-    if word is None or start - word[1] > _LABEL_REACH:
-        return False
-    return _tables().only_copulas.fullmatch(folded, word[1], start) is not None
+    return message.ends_at("other_before", start) and not (is_own and _follows_colon(folded, start))
 
 
 def _follows_colon(folded: str, start: int) -> bool:

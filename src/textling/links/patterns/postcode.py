@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from textling.links.lazy import regex
 from textling.links.link import Context, Link
-from textling.links.overlaps import apart
+from textling.links.overlaps import longest
 
 _AREAS = frozenset(
     """AB AL B BA BB BD BH BL BN BR BS BT CA CB CF CH CM CO CR CT CV CW DA DD DE DG DH DL DN DT DY E EC EH EN EX FK FY
@@ -13,23 +14,21 @@ _AREAS = frozenset(
     WC WD WF WN WR WS WV YO ZE""".split()  # noqa: SIM905
 )
 # The last two letters are never C, I, K, M, O or V, which spares "b4 5pm". A search for this end is the quicker.
-_ENDING = re.compile(r"[0-9][ABD-HJLNP-UW-Zabd-hjlnp-uw-z]{2}(?![\w@/]|[.-]\w)")
-_OPENING = re.compile(r"(?<![\w@#/=-])(?<!\w\.)(([A-Za-z]{1,2})[0-9][0-9A-Za-z]?)([ \xa0]?)\Z")
+_ENDING = regex(r"[0-9][ABD-HJLNP-UW-Zabd-hjlnp-uw-z]{2}(?![\w@/]|[.-]\w)")
+_OPENING = regex(r"(?<![\w@#/=-])(?<!\w\.)(([A-Za-z]{1,2})[0-9][0-9A-Za-z]?)([ \xa0]?)\Z")
 _LONGEST_OPENING, _CUE_REACH = 5, 30
-_CUE = re.compile(r"post ?code|postal code|sat ?nav", re.IGNORECASE)
-_PLACE_WORD = re.compile(r"\b(?:at|to|in|near|from|for) \Z", re.IGNORECASE)
+_CUE = regex(r"post ?code|postal code|sat ?nav", re.IGNORECASE)
+_PLACE_WORD = regex(r"\b(?:at|to|in|near|from|for) \Z", re.IGNORECASE)
 # "m8 2nd" is SMS-speak, and "S9 4GB" a phone's memory.
 _OTHER_OPENING = frozenset({"b4", "m8", "m8s", "w8", "l8", "l8r", "n8", "g8", "ne1"})
-_OTHER_ENDING = re.compile(r"1st|2nd|3rd|[4-9]th|2dy|\d(?:[gt]b|hr|yr|ft|lb|hz|hp|pt|qt|sq)", re.IGNORECASE)
+_OTHER_ENDING = regex(r"1st|2nd|3rd|[4-9]th|2dy|\d(?:[gt]b|hr|yr|ft|lb|hz|hp|pt|qt|sq)", re.IGNORECASE)
 
 
 def with_postcodes(text: str, found: list[Link], context: Context) -> list[Link]:
     """The networks' links, and the postcodes that are no part of one."""
     postcodes = list(find_postcodes(text, context))
-    if not (postcodes and found):
-        return found or postcodes
     # The longer of two that overlap stays: the whole address, or the whole postcode.
-    return apart(sorted(found + postcodes, key=lambda link: link.start - link.end))
+    return longest(found + postcodes) if postcodes else found
 
 
 def find_postcodes(text: str, context: Context) -> Iterator[Link]:

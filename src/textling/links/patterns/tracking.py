@@ -9,30 +9,23 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from textling.links.lazy import regex
 from textling.links.link import Context, Link
 from textling.links.patterns.check_digits import CHECKS
-from textling.links.patterns.cues import (
-    Cues,
-    Message,
-    Span,
-    any_near,
-    filler_pattern,
-    first_after,
-    last_before,
-    read_table,
-)
+from textling.links.patterns.cues import Cues, Message, first_after, last_before, read_table, word_list
 
-_ENOUGH_DIGITS = re.compile(r"[0-9](?:[A-Za-z -]{0,4}[0-9]){5}")
+_ENOUGH_DIGITS = regex(r"[0-9](?:[A-Za-z -]{0,4}[0-9]){5}")
 # Groups that single spaces or hyphens join. One without digits is a few capitals, such as a country code.
 _GROUP = r"(?:[A-Za-z]*+[0-9][A-Za-z0-9]*+|[A-Z]{1,4}+(?![A-Za-z0-9]))"
-_RUN = re.compile(rf"(?<![A-Za-z0-9]){_GROUP}(?:[ \xa0-]{_GROUP})*+")
-_SHORT_NUMBER = re.compile(r"(?:[0-9][ \xa0-]?){1,19}")  # No carrier's is known by its digits alone.
-_PIECE = re.compile("[A-Za-z0-9]+")
-_INSIDE_NUMBER = re.compile(r"(?<=[0-9][.,:/])|(?<=[+$£€¥@])")
-_NUMBER_GOES_ON = re.compile(r"[.,:/][0-9]{1,4}(?![0-9])|[%@]")
+_RUN = regex(rf"(?<![A-Za-z0-9]){_GROUP}(?:[ \xa0-]{_GROUP})*+")
+_SHORT_NUMBER = regex(r"(?:[0-9][ \xa0-]?){1,19}")  # No carrier's is known by its digits alone.
+_PIECE = regex("[A-Za-z0-9]+")
+_INSIDE_NUMBER = regex(r"(?<=[0-9][.,:/])|(?<=[+$£€¥@])")
+_NUMBER_GOES_ON = regex(r"[.,:/][0-9]{1,4}(?![0-9])|[%@]")
 _SHORTEST, _LONGEST = 8, 41
 _MOST_GROUPS = 40
 _REACH = 200
+_PARCEL_WORDS = "parcel_words labels"
 
 
 class _Format(NamedTuple):
@@ -43,58 +36,19 @@ class _Format(NamedTuple):
     unmistakable: bool
 
 
-class _Tables:
-    """`data/carriers.toml`."""
-
-    def __init__(self) -> None:
-        table = read_table("carriers")
-        carriers = table["carriers"]
-        self.formats = [
-            _Format(name, re.compile(form["pattern"]), form.get("check"), form.get("unmistakable", False))
-            for name, carrier in carriers.items()
-            for form in carrier.get("formats", [])
-        ]
-        self.names: dict[str, str] = {
-            name: carrier["names"] for name, carrier in carriers.items() if "names" in carrier
-        }
-        self.any_name = Cues(*self.names.values())
-        self.pages: dict[str, str] = {name: carrier["page"] for name, carrier in carriers.items() if "page" in carrier}
-        self.posts: dict[str, str] = table["posts"]
-        self.labels = Cues(table["labels"])
-        self.parcel_words = Cues(table["parcel_words"], table["labels"])
-        self.any_word = Cues(*self.names.values(), table["parcel_words"], table["labels"])
-        self.other_labels = Cues(table["other_labels"])
-        self.filler = filler_pattern(table["filler"])
-
-
-_tables = cache(_Tables)
-
-
-class _Message(Message):
-    """A text and where it speaks of parcels."""
-
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self.is_about_parcels = _tables().any_word.within(self.folded, 0, len(text))
-        lists = _tables().any_name, _tables().parcel_words
-        self.names, self.parcel_words = (self.spans(cues) if self.is_about_parcels else [] for cues in lists)
-
-    def carriers_near(self, start: int, end: int) -> list[str]:
-        """The carriers named just before and after, the nearer first."""
-        spans = [span for span in (last_before(self.names, start), first_after(self.names, end)) if span]
-        gaps = sorted((max(start - span[1], span[0] - end), span) for span in spans)
-        return [_carrier_called(self.folded[first:last]) for gap, (first, last) in gaps if gap <= _REACH]
-
-    def leads_to(self, spans: list[Span], start: int) -> Span | None:
-        """The span that stands directly before the offset, but for words such as "number is"."""
-        span = last_before(spans, start)
-        adjacent = span and start - span[1] <= 30 and _tables().filler.fullmatch(self.folded, span[1], start)
-        return span if adjacent else None
+@cache
+def _formats() -> list[_Format]:
+    return [
+        _Format(name, re.compile(form["pattern"]), form.get("check"), form.get("unmistakable", False))
+        for name, carrier in read_table("carriers")["carriers"].items()
+        for form in carrier.get("formats", [])
+    ]
 
 
 def carrier_page(carrier: str | None) -> str | None:
     """The template of the carrier's own tracking page, if it has one that takes a number."""
-    return _tables().pages.get(carrier or "")
+    page: str | None = read_table("carriers")["carriers"].get(carrier, {}).get("page")
+    return page
 
 
 def find_tracking_numbers(text: str, context: Context) -> Iterator[Link]:
@@ -105,8 +59,8 @@ def find_tracking_numbers(text: str, context: Context) -> Iterator[Link]:
     for run in _RUN.finditer(text, max(digits.start() - _LONGEST, 0)):
         if len(run[0]) < _SHORTEST:
             continue
-        message = message or _Message(text)
-        if not message.is_about_parcels and _SHORT_NUMBER.fullmatch(run[0]):
+        message = message or Message(text, "carriers")
+        if not message.spans("names parcel_words labels") and _SHORT_NUMBER.fullmatch(run[0]):
             continue
         candidates = list(_candidates(text, run))
         taken: list[Link] = []
@@ -136,7 +90,7 @@ def _candidates(text: str, run: re.Match[str]) -> Iterator[tuple[int, int, str]]
 
 def _fitting_formats(number: str) -> list[tuple[_Format, bool]]:
     """The formats whose shape the number has, each with whether the check digit is right."""
-    matches = ((form, form.pattern.fullmatch(number)) for form in _tables().formats)
+    matches = ((form, form.pattern.fullmatch(number)) for form in _formats())
     return [
         (form, form.check is None or CHECKS[form.check](match[match.lastindex or 0]))
         for form, match in matches
@@ -144,10 +98,10 @@ def _fitting_formats(number: str) -> list[tuple[_Format, bool]]:
     ]
 
 
-def _by_format(number: str, written: str, start: int, end: int, message: _Message) -> tuple[str | None, float] | None:
+def _by_format(number: str, written: str, start: int, end: int, message: Message) -> tuple[str | None, float] | None:
     """The carrier and the score, if the number has a known format and the context that this format needs."""
-    named = message.carriers_near(start, end)
-    about_parcel = any_near(message.parcel_words, start, end, _REACH)
+    named = _carriers_near(message, start, end)
+    about_parcel = message.mentions(_PARCEL_WORDS, (start, end), _REACH)
     if number.isdigit() and len(number) < 20 and not named and not about_parcel:
         return None
     valid = [form for form, checks_out in _fitting_formats(number) if checks_out]
@@ -155,9 +109,9 @@ def _by_format(number: str, written: str, start: int, end: int, message: _Messag
         if form.unmistakable:
             same = [carrier for carrier in named if any(other.carrier == carrier for other in valid)]
             return (same[0] if same else _carrier_of(form, number)), 1.0
-    if not valid or _tables().other_labels.ends_at(message.folded, start):
+    if not valid or message.ends_at("other_labels", start):
         return None
-    introduced = message.leads_to(message.parcel_words, start) or message.leads_to(message.names, start)
+    introduced = any(message.label(message.spans(kinds), start) for kinds in (_PARCEL_WORDS, "names"))
     # Up to eleven digits could as well be the carrier's phone number.
     could_be_phone = number.isdigit() and (len(number) <= 11 or (written.startswith("0") and len(number) <= 13))
     for carrier in named:
@@ -174,10 +128,10 @@ def _by_format(number: str, written: str, start: int, end: int, message: _Messag
     return None
 
 
-def _by_label(number: str, written: str, start: int, end: int, message: _Message) -> tuple[str | None, float] | None:
+def _by_label(number: str, written: str, start: int, end: int, message: Message) -> tuple[str | None, float] | None:
     """The carrier and the score, if the words before say that the number is a parcel's, whatever its format."""
-    label = message.leads_to(message.parcel_words, start)
-    name = message.leads_to(message.names, start)
+    label = message.label(message.spans(_PARCEL_WORDS), start)
+    name = message.label(message.spans("names"), start)
     if not (label or name) or sum(map(str.isdigit, number)) < (9 if number.isdigit() else 6):
         return None
     groups = _PIECE.findall(written)
@@ -185,12 +139,12 @@ def _by_label(number: str, written: str, start: int, end: int, message: _Message
         (groups[0].isalpha() and len(groups[0]) > 3) or groups[-1].isalpha() or len(groups[-1]) == 1
     ):
         return None
-    if _tables().other_labels.ends_at(message.folded, start):
+    if message.ends_at("other_labels", start):
         return None
-    named = message.carriers_near(start, end)
-    if not (label and _tables().labels.within(message.folded, *label)):
+    named = _carriers_near(message, start, end)
+    if not (label and word_list("carriers", "labels").within(message.folded, *label)):
         # "parcel 123" or "GLS 123" alone is not enough, unless the number is long and has letters.
-        about_parcel = any_near(message.parcel_words, start, end, _REACH)
+        about_parcel = message.mentions(_PARCEL_WORDS, (start, end), _REACH)
         distinctive = label is not None and len(groups) == 1 and len(number) >= 12 and not number.isdigit()
         if not (distinctive or (named and about_parcel)) or (
             number.isdigit() and len(number) <= 11 and len(groups) > 1
@@ -203,9 +157,19 @@ def _by_label(number: str, written: str, start: int, end: int, message: _Message
 
 
 def _carrier_of(form: _Format, number: str) -> str | None:
-    return _tables().posts.get(number[-2:]) if form.check == "s10" else form.carrier
+    posts: dict[str, str] = read_table("carriers")["posts"]
+    return posts.get(number[-2:]) if form.check == "s10" else form.carrier
+
+
+def _carriers_near(message: Message, start: int, end: int) -> list[str]:
+    """The carriers named just before and after, the nearer first."""
+    names = message.spans("names")
+    spans = [span for span in (last_before(names, start), first_after(names, end)) if span]
+    gaps = sorted((max(start - span[1], span[0] - end), span) for span in spans)
+    return [_carrier_called(message.folded[first:last]) for gap, (first, last) in gaps if gap <= _REACH]
 
 
 @lru_cache(maxsize=256)
 def _carrier_called(name: str) -> str:
-    return next(carrier for carrier, names in _tables().names.items() if (0, len(name)) in Cues(names).spans(name))
+    carriers: dict[str, dict[str, str]] = read_table("carriers")["carriers"]
+    return next(key for key, one in carriers.items() if (0, len(name)) in Cues(one.get("names", "")).spans(name))

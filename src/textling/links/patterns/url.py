@@ -6,49 +6,44 @@ and the host are read here, because it links file names and cannot end a link in
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from typing import Any
 
+from textling.links.lazy import lazy, regex
 from textling.links.link import Context, Link
 from textling.links.patterns import hosts
-from textling.links.patterns.cues import fold
-from textling.links.patterns.hosts import DIRECTION_CONTROLS, INVISIBLE, IPV4, LONGEST_HOST, MARKS, PICTURES, zones
+from textling.links.patterns.cues import fold, word_list
+from textling.links.patterns.hosts import DIRECTION_CONTROLS, INVISIBLE, IPV4, LONGEST_HOST, MARKS, PICTURES, ZONES
 from textling.text.scripts import UNSPACED
 
 LONGEST_PATH = 10_000
 
-_ANCHOR = re.compile(r"://|\.(?<=[^\s.]\.)(?:[^\W\d_]{2}|[^\x00-\x7f\s]|(?<=www\.)\w|[0-9]{1,3}\.[0-9]{1,3}\.[0-9])")
-_SCHEME = re.compile(r"(?:https?|(?<![a-z])s?ftps?)\Z", re.IGNORECASE | re.ASCII)
-_LABELS = re.compile(r"(?:\.[\w-]++)++", re.ASCII)
-_PORT = re.compile(r":([0-9]+)")
+_ANCHOR = regex(r"://|\.(?<=[^\s.]\.)(?:[^\W\d_]{2}|[^\x00-\x7f\s]|(?<=www\.)\w|[0-9]{1,3}\.[0-9]{1,3}\.[0-9])")
+_SCHEME = regex(r"(?:https?|(?<![a-z])s?ftps?)\Z", re.IGNORECASE | re.ASCII)
+_LABELS = regex(r"(?:\.[\w-]++)++", re.ASCII)
+_PORT = regex(r":([0-9]+)")
 _PATH_START = ("/", "?", "#")
 _CLOSING_MARKS = ".,;:!?"
 _EMPHASIS = "*_~`|"
+_USER = regex(r"[^\s/?#<>\"()\[\],;\u3000-\u303f\uff0c]{1,256}@(?=[\w\[])")
+_UNSPACED = regex(f"[{UNSPACED}]")
+# Read backwards from the first dot. Where a name in an unspaced script starts, nothing shows.
+_LABEL = regex(rf"(?:[^\W{UNSPACED}]|[_{MARKS}-]|[{INVISIBLE}]+(?=[^\W{UNSPACED}]))+|[\ufe0f{PICTURES}]+(?!\S)")
+_EMOJI_IN_NAME = regex(rf"[^\W{UNSPACED}](?:(?![←-⇿➔-➿⬅-⬇▶👆-👉🔗🌐])[{PICTURES}\ufe0f\u200d])+\Z")
+_NEVER_IN_PATH = regex(f"[\\s<>`\ud800-\udfff\ufffc\ufffd{PICTURES}]|[,;](?=https?://)")
+# linkify-it ends a path at all other punctuation, but page titles hold these between their words.
+_TITLE_MARK = regex(r"[\u2010-\u2013\u2019\u00b7\u30fb](?=[^\W_])")
+_TRAILING_INVISIBLE = regex(f"[{INVISIBLE}\ufe0f]")
+_DIRECTION_CONTROL = regex(f"[{DIRECTION_CONTROLS}]")
 
 
-class _Patterns:
-    """The patterns that take milliseconds to compile."""
+def _linkify_it() -> Any:
+    from linkify_it import REBuilder
 
-    def __init__(self) -> None:
-        from linkify_it import REBuilder
-
-        builder = REBuilder({"max_length": LONGEST_PATH})
-        self.path: re.Pattern[str] = builder.get_path()
-        self.ipv6: re.Pattern[str] = builder.get_ipv6_url_host()
-        self.user = re.compile(r"[^\s/?#<>\"()\[\],;\u3000-\u303f\uff0c]{1,256}@(?=[\w\[])")
-        self.unspaced = re.compile(f"[{UNSPACED}]")
-        # Read backwards from the first dot. Where a name in an unspaced script starts, nothing shows.
-        self.label = re.compile(
-            rf"(?:[^\W{UNSPACED}]|[_{MARKS}-]|[{INVISIBLE}]+(?=[^\W{UNSPACED}]))+|[\ufe0f{PICTURES}]+(?!\S)"
-        )
-        self.emoji_in_name = re.compile(rf"[^\W{UNSPACED}](?:(?![←-⇿➔-➿⬅-⬇▶👆-👉🔗🌐])[{PICTURES}\ufe0f\u200d])+\Z")
-        self.never_in_path = re.compile(f"[\\s<>`\ud800-\udfff\ufffc\ufffd{PICTURES}]|[,;](?=https?://)")
-        # linkify-it ends a path at all other punctuation, but page titles hold these between their words.
-        self.title_mark = re.compile(r"[\u2010-\u2013\u2019\u00b7\u30fb](?=[^\W_])")
-        self.trailing_invisible = re.compile(f"[{INVISIBLE}\ufe0f]")
-        self.direction_control = re.compile(f"[{DIRECTION_CONTROLS}]")
+    return REBuilder({"max_length": LONGEST_PATH})
 
 
-_patterns = cache(_Patterns)
+_PATH: re.Pattern[str] = lazy(lambda: _linkify_it().get_path())
+_IPV6: re.Pattern[str] = lazy(lambda: _linkify_it().get_ipv6_url_host())
 
 
 def find_urls(text: str, context: Context) -> Iterator[Link]:
@@ -69,9 +64,9 @@ def _with_scheme(text: str, colon: int, taken: int) -> Link | None:
     scheme = _SCHEME.search(text, max(colon - 5, taken), colon)
     if scheme is None:
         return None
-    user = _patterns().user.match(text, colon + 3)
+    user = _USER.match(text, colon + 3)
     host_start = user.end() if user else colon + 3
-    ipv6 = _patterns().ipv6.match(text, host_start)
+    ipv6 = _IPV6.match(text, host_start)
     host = ipv6[0] if ipv6 else hosts.read_host(text, host_start)
     if not host or (not ipv6 and "." not in host and not host.isascii()):
         return None
@@ -91,7 +86,7 @@ def _without_scheme(text: str, dot: int, taken: int, context: Context) -> tuple[
         return None, dot + 1
     start = _name_start(text, dot, taken)
     # "ok.明天见" is a full stop, and would otherwise be read to its end from every dot.
-    is_full_stop = _patterns().unspaced.match(text, dot + 1) and not text.startswith(zones().unspaced, dot + 1)
+    is_full_stop = _UNSPACED.match(text, dot + 1) and not text.startswith(ZONES.unspaced, dot + 1)
     if start == dot or (is_full_stop and text[start:dot] != "www"):
         return None, dot + 1
     host = hosts.read_host(text, start)
@@ -123,11 +118,11 @@ def _without_scheme(text: str, dot: int, taken: int, context: Context) -> tuple[
 def _name_start(text: str, dot: int, taken: int) -> int:
     """Where the host name starts whose first dot that is followed by letters stands at `dot`."""
     backwards = text[max(dot - LONGEST_HOST, taken) : dot][::-1]
-    patterns, length = _patterns(), 0
-    label = patterns.label.match(backwards)
+    length = 0
+    label = _LABEL.match(backwards)
     while label is not None:
         length = label.end()
-        label = patterns.label.match(backwards, length + 1) if backwards.startswith(".", length) else None
+        label = _LABEL.match(backwards, length + 1) if backwards.startswith(".", length) else None
     name = backwards[:length][::-1]
     return dot - len("www" if name.endswith(".www") else name.lstrip("-_"))
 
@@ -145,15 +140,15 @@ def _is_part_of_something_else(text: str, start: int, end: int) -> bool:
 
 def _may_start_earlier(text: str, start: int, host: str) -> bool:
     """Whether the name may be the end of one with an emoji. In "my😀shop.com" nothing shows which is meant."""
-    if not start or text[start - 1].isascii() or not _patterns().emoji_in_name.search(text, max(start - 9, 0), start):
+    if not start or text[start - 1].isascii() or not _EMOJI_IN_NAME.search(text, max(start - 9, 0), start):
         return False
-    return host.lower().partition(".")[0] not in {"www", *zones().famous_names}
+    return host.lower().partition(".")[0] not in {"www", *ZONES.famous_names}
 
 
 def _is_ip_address(host: str, before: str) -> bool:
     """Tell 192.168.0.1 from version 1.2.0.4 and from the phone number 22.33.44.55."""
     parts = host.split(".")
-    if zones().version_cues.within(before, 0, len(before)) or parts[0] == "0":
+    if word_list("hosts", "version_cues").within(before) or parts[0] == "0":
         return False
     if all(len(part) == 1 for part in parts):
         return len(set(parts)) <= 2  # as the public name servers are: 8.8.4.4
@@ -162,33 +157,32 @@ def _is_ip_address(host: str, before: str) -> bool:
 
 def _is_site(host: str, rest: str, before: str, after: str, context: Context) -> bool:
     """Tell a site from a file name ("notes.md") and from a missing space ("home safe.Love to the kids")."""
-    tables = zones()
     *names, written_zone = host.split(".")
     name, zone = fold(names[-1]), written_zone.lower()
     if names[0].lower() == "www":
         return len(names) > 1
-    if "_" in name or host.lower() in tables.not_sites:
+    if "_" in name or host.lower() in ZONES.not_sites:
         return False
     starts_sentence = written_zone.istitle() or (written_zone.isupper() and names[-1].islower())
-    if zone in tables.classic or not zone.isascii() or zone.startswith("xn--"):
-        return not (starts_sentence and zone != "com" and name in tables.common_words)
-    if len(names) > 1 and name in tables.second_level:
+    if zone in ZONES.classic or not zone.isascii() or zone.startswith("xn--"):
+        return not (starts_sentence and zone != "com" and name in ZONES.common_words)
+    if len(names) > 1 and name in ZONES.second_level:
         return True
     if starts_sentence or (name.isdigit() and len(name) <= 2 and not rest):
         return False
-    if len(rest) > 1 or name in tables.famous_names:
-        return name not in tables.common_words or not rest[1:].isalpha() or zone not in tables.words
-    announced = tables.site_cues.ends_at(before, len(before))
+    if len(rest) > 1 or name in ZONES.famous_names:
+        return name not in ZONES.common_words or not rest[1:].isalpha() or zone not in ZONES.words
+    announced = word_list("hosts", "site_cues").ends_at(before, len(before))
     at_home = zone.upper() == context.region
-    if zone in tables.file_extensions:
-        return at_home or (announced and name not in tables.common_words)
-    introduced = tables.prepositions.ends_at(before, len(before))
-    if zone not in tables.words and (len(zone) == 2 or zone in tables.popular):
-        if len(name) > 1 and name in tables.common_words:  # "good night.tc"
+    if zone in ZONES.file_extensions:
+        return at_home or (announced and name not in ZONES.common_words)
+    introduced = word_list("hosts", "prepositions").ends_at(before, len(before))
+    if zone not in ZONES.words and (len(zone) == 2 or zone in ZONES.popular):
+        if len(name) > 1 and name in ZONES.common_words:  # "good night.tc"
             return announced or introduced or at_home
         # "p.s.co" and "b.sc" are abbreviations.
         return len(name) > 1 or len(names) == 1
-    if name in tables.common_words or len(name) == 1:
+    if name in ZONES.common_words or len(name) == 1:
         return False
     if announced or not name.isalpha():
         return True
@@ -220,12 +214,11 @@ def _end(text: str, start: int, host_end: int) -> int | None:
 
 
 def _read_path(text: str, start: int) -> str:
-    patterns = _patterns()
     # Cutting first keeps a run of glued links from being read to its end once for each of them.
     path, length = "", 64
     while len(path) < LONGEST_PATH:
         piece = text[start : start + length]
-        stop = patterns.never_in_path.search(piece)
+        stop = _NEVER_IN_PATH.search(piece)
         path = _before_prose(piece[: stop.start()] if stop else piece)
         end = _path_length(path)
         # An open bracket may yet be closed by text beyond the piece.
@@ -235,20 +228,19 @@ def _read_path(text: str, start: int) -> str:
             break
         length *= 4
     # A right-to-left mark or an override's end after the link is the surrounding text's.
-    while path and not path[-1].isascii() and patterns.trailing_invisible.match(path[-1]) and path[-1] != "\u202e":
+    while path and not path[-1].isascii() and _TRAILING_INVISIBLE.match(path[-1]) and path[-1] != "\u202e":
         path = path[:-1]
     return path
 
 
 def _path_length(path: str) -> int:
-    patterns = _patterns()
-    match = patterns.path.match(path if path.isascii() else patterns.title_mark.sub("-", path))
+    match = _PATH.match(path if path.isascii() else _TITLE_MARK.sub("-", path))
     return match.end() if match else 0
 
 
 def _before_prose(path: str) -> str:
     """Cut a path where unspaced prose takes over: in "/a1です", but not in "/wiki/東京" or "?q=東京"."""
-    first = None if path.isascii() else _patterns().unspaced.search(path)
+    first = None if path.isascii() else _UNSPACED.search(path)
     if first is None or "/wiki/" in path[: first.start()]:
         return path
     head = path[: first.start()]
@@ -257,7 +249,7 @@ def _before_prose(path: str) -> str:
 
 
 def _link(text: str, start: int, end: int, prefix: str, host: str, rest: str, score: float, why: str | None) -> Link:
-    if not rest.isascii() and _patterns().direction_control.search(rest):
+    if not rest.isascii() and _DIRECTION_CONTROL.search(rest):
         why = why or "The address holds characters that reorder it on the screen."
     why = why or hosts.host_warning(host)
     value = prefix + host.lower() + rest
