@@ -8,10 +8,11 @@ Put `Bot.hear` in the message handler of your platform's client.
 import sys
 from collections import defaultdict, deque
 
-from textling import Linkifier, ReplySuggester
+from textling import EmojiSuggester, Linkifier, ReplySuggester
 
 NAME = "bot"
 CRISES = ("self_harm", "abuse", "emergency")
+WORTH_A_REACTION = ("nothing_fits", "language")
 FETCH_A_PERSON = "I'm only a bot, and this needs a person. If anyone is in danger, call your emergency number now."
 
 
@@ -19,21 +20,24 @@ class Bot:
     """One bot serves any number of chats."""
 
     def __init__(self) -> None:
-        self._replies, self._dates = ReplySuggester(), Linkifier(types=["datetime"])
+        self._emoji, self._replies, self._links = EmojiSuggester(), ReplySuggester(), Linkifier()
         # The guards read earlier turns too, so a crisis is not forgotten after one message.
         self._chats: dict[str, deque[tuple[str, str]]] = defaultdict(lambda: deque(maxlen=32))
 
     def hear(self, chat: str, sender: str, text: str) -> str | None:
         """What to say to a message, if anything."""
         turns = self._chats[chat]
+        earlier = list(turns)
         turns.append((sender, text))
         replies = self._replies.suggest(turns, me=NAME)
         if replies.declined in CRISES:
             return FETCH_A_PERSON
-        if dates := self._dates.find(text):
-            answer = f"Add it to your calendar: {dates[0].uri}"
+        if events := [action for action in self._links.actions(text) if action.type == "calendar"]:
+            answer = f"Add it to your calendar: {events[0].uri}"
         elif replies:
             answer = str(replies[0])
+        elif replies.declined in WORTH_A_REACTION and (emoji := self._emoji.suggest(text, 1, context=earlier)):
+            answer = emoji[0].emoji  # The earlier turns keep it from laughing after bad news.
         else:
             return None
         turns.append((NAME, answer))

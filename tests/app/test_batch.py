@@ -308,6 +308,8 @@ def test_a_prefix_settles_a_clash_and_a_model_may_be_named(run):
         ({"a.parquet": "not Parquet"}, [], "Cannot read a.parquet as Parquet"),
         ({"a.txt": "hi"}, ["--time-column", "when"], "no column 'when'"),
         ({"a.txt": "hi"}, ["--features", "poems"], "no feature 'poems'"),
+        ({"a.txt": "hi"}, ["--replies", "a.txt"], "no use for --replies"),
+        ({"a.txt": "hi"}, ["--replies", "gone.txt", "--features", "replies"], "gone.txt"),
         ({"a.txt": "hi"}, ["--timezone", "Mars/Base"], "no time zone"),
         ({"a.txt": "hi"}, ["--model", str(BUNDLED / "emoji")], "no use for the emoji model"),
         ({"a.txt": "hi"}, ["--output", "out.xlsx"], "end its name in"),
@@ -364,6 +366,41 @@ def test_with_me_replies_follow_each_chats_conversation(run, monkeypatch):
     assert [row["declined"] for row in rows] == ["self_harm", None, "own_message", None, "self_harm"]
     expected = ReplySuggester().suggest([("Bo", "I got the job!"), ("Me", "well done!"), ("Bo", "lunch?")])
     assert rows[3]["replies"] == [reply.to_dict() for reply in expected]
+
+
+GRAVE = ["we lost the baby", "we'd just painted the room"]
+
+
+@pytest.mark.parametrize(
+    ("header", "days", "options", "follows"),
+    [
+        ("chat,sender", (1, 2, 3), [], True),
+        ("chat,sender", (1, 2, 3), ["--alone"], False),
+        ("chat,sender", (3, 2, 1), [], False),
+        ("channel,sender", (1, 2, 3), [], False),
+        ("channel,sender", (1, 2, 3), ["--me", "Ana"], True),
+    ],
+)
+def test_emoji_follow_a_table_of_chats(run, header, days, options, follows):
+    cells = [f"a,Ana,{GRAVE[0]}", f"b,Bo,{GRAVE[1]}", f"a,Ana,{GRAVE[1]}"]
+    lines = [f"{header},text,sent", *(f"{row},2026-03-0{day}" for row, day in zip(cells, days, strict=True))]
+    _, other_chat, after = (row["emoji"] for row in run({"a.csv": "\n".join(lines)}, *options, features="emoji"))
+    alone, following = ([one.emoji for one in EmojiSuggester().suggest(GRAVE[1], context=c)] for c in (None, GRAVE[0]))
+    assert other_chat == alone != following
+    assert after == (following if follows else alone)
+
+
+def test_a_crisis_in_an_export_keeps_replies_off_without_me(run):
+    lines = ["me: I got the job!", "Ana: I want to kill myself", "me: hello?", "Ana: Are you free tonight?"]
+    files = {"chat.txt": "".join(f"3/14/26, 10:00 - {line}\n" for line in lines)}
+    assert [row["declined"] for row in run(files, "--details", features="replies")] == [None, *["self_harm"] * 3]
+
+
+def test_own_replies_are_offered_as_their_file_now_stands(run, tmp_path):
+    for answer in ("Your order ships today.", "Your order ships tomorrow."):
+        (tmp_path / "own.txt").write_text(answer)
+        (row,) = run({"a.txt": "when does my order ship?"}, "--replies", "own.txt", "--overwrite", features="replies")
+        assert [reply[: len(answer)] for reply in row["replies"]] == [answer]
 
 
 @pytest.mark.parametrize(

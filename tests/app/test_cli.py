@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from textling import EmojiSuggester
 from textling.app import console
 from textling.app.cli import COMMANDS, main
 
@@ -72,6 +73,8 @@ def test_a_forgotten_user_does_not_pass_for_a_cleared_file(capsys, tmp_path):
         (["emoji", "hi", "--favorites", "nowhere.db"], "no file"),
         (["emoji", "hi", "--model", "~nobody-here/model"], "no model folder"),
         (["emoji", "hi", "--user", "ann"], "Add --favorites"),
+        (["search", "hi", "--user", "ann"], "Add --favorites"),
+        (["emoji", "hi", "--alpha", "0"], "Add --favorites"),
         (["train", "emoji"], "either files"),
         (["eval", "live", "nowhere.jsonl", "--plot", "plot.docx"], "Cannot save a plot|needs matplotlib"),
     ],
@@ -105,10 +108,23 @@ def test_help_is_not_a_message(capsys):
     assert output(capsys, "eval") == output(capsys, "eval", "--help")
 
 
-@pytest.mark.parametrize("command", ["show", "emoji", "links"])
+@pytest.mark.parametrize("command", ["show", "emoji", "search", "reply", "links", "actions"])
 @pytest.mark.parametrize("options", [[], ["--json"]])
 def test_a_bare_message_gets_what_the_parser_would_give(capsys, command, options):
     assert output(capsys, command, MESSAGE, *options) == output(capsys, command, *options, "--", MESSAGE)
+
+
+def test_a_bare_message_loads_no_parser():
+    script = "import sys, textling.app.cli as cli\ntry: cli.main()\nfinally: print('typer' in sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script, "hi"], capture_output=True, check=True)
+    assert done.stdout.split()[-1] == b"False"
+
+
+def test_emoji_follow_the_earlier_turns(capsys):
+    text, turns = "we'd just painted the room", ["we lost the baby", "oh no"]
+    expected = [one.emoji for one in EmojiSuggester().suggest(text, context=turns)]
+    assert output(capsys, "emoji", text, "--context", turns[0], "-c", turns[1]).split() == expected
+    assert output(capsys, "emoji", text).split() != expected
 
 
 def test_endless_input_is_refused(monkeypatch):

@@ -97,6 +97,15 @@ def test_the_panel_follows_typing_and_learns_from_taps(page):
     expect(page.locator("#panel .favorite")).to_have_count(0)
 
 
+def test_the_panel_follows_the_conversation(page):
+    page.locator("#restart").click()
+    turns = [{"speaker": "Sam", "text": "we lost the baby"}]
+    answer = answer_to(page, "emoji", lambda: receive(page, turns[0]["text"]), text="", context=turns)
+    expect(page.locator("#panel button:visible")).to_have_text(emoji_of(answer["emoji"]))
+    with page.expect_request(lambda sent: sent.url.endswith("/emoji") and len(sent.post_data_json["context"]) == 2):
+        page.locator("#replies button").first.click()
+
+
 def test_the_panel_keeps_still_between_taps_and_undo_takes_each_back(page):
     keys, draft = page.locator("#panel button"), page.locator("#draft")
     panel = emoji_of(answer_to(page, "emoji", lambda: draft.press_sequentially("hi"), text="hi")["emoji"])

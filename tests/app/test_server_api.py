@@ -51,6 +51,22 @@ def test_emoji_are_the_librarys(client):
     assert len(post(client, "emoji", text="well done")["emoji"]) == 24
 
 
+def test_emoji_follow_the_conversation(client):
+    text, context = "we'd just painted the room", [{"speaker": "Ana", "text": "we lost the baby"}, "oh no"]
+    expected, alone = dicts(EmojiSuggester().suggest(text, context=context)), post(client, "emoji", text=text)["emoji"]
+    assert post(client, "emoji", text=text, context=context)["emoji"] == expected != alone
+    assert post(client, "emoji/explain", text=text, context=context)["suggestions"] == expected
+    batch = post(client, "emoji/batch", texts=[text, text], contexts=[context, None])["results"]
+    assert [one["emoji"] for one in batch] == with_close_floats([expected, alone])
+
+
+def test_own_replies_are_served():
+    shop = client_of(Service(replies=[{"text": "It ships tomorrow.", "examples": ["where is my order"]}]))
+    assert [one["text"] for one in post(shop, "replies", turns="where is my order")["replies"]] == [
+        "It ships tomorrow."
+    ]
+
+
 def test_search_is_the_librarys_in_the_requests_language_or_the_servers(client):
     suggester, favorites = EmojiSuggester(), Favorites()
     favorites.record("🐩")

@@ -3,8 +3,8 @@ import json
 
 import pytest
 
+from textling.app import display
 from textling.app.cli import main
-from textling.app.commands import links as command
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def test_html_and_markdown(run):
 
 
 def test_a_terminal_gets_the_message_and_a_list(run, monkeypatch):
-    monkeypatch.setattr(command, "in_terminal", lambda: True)
+    monkeypatch.setattr(display, "in_terminal", lambda: True)
     shown = run("[bold]\x1b[2J https://bank.example@other.example")
     assert shown.startswith("[bold]\ufffd[2J https://bank.example@other.example\n  url")
     assert "The real host is other.example" in shown

@@ -1,4 +1,4 @@
-"""What the commands share: their input, their common options and their output."""
+"""What the commands share: their input and their output."""
 
 import json
 import re
@@ -6,10 +6,7 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from textling.errors import TextlingError
 from textling.text.controls import printable
@@ -18,20 +15,6 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from textling.evaluation.report import Table
-
-TextArgument = Annotated[str | None, typer.Argument(help="The message. Default: standard input.", show_default=False)]
-TurnsArgument = Annotated[
-    list[str] | None,
-    typer.Argument(help="The message, after any earlier turns. Default: standard input.", show_default=False),
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: the bundled one.", show_default=False)]
-OutputOption = Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.", show_default=False)]
-UserOption = Annotated[str, typer.Option(help="Whose favourites, in a file of many users.")]
-MeOption = Annotated[str | None, typer.Option(help="Your name, as it stands in a chat export.", show_default=False)]
-RecipeOption = Annotated[str, typer.Option(help="A bundled recipe's name, or a .toml file.")]
-KeepOption = Annotated[bool, typer.Option("--keep-checkpoints", help="Keep OUTPUT.training after a finished run.")]
-CacheOption = Annotated[Path | None, typer.Option(help="Where finished stages are kept. Default: OUTPUT.training.")]
 
 _FEWEST_LOOSE_WORDS = 3
 _MOST_INPUT_BYTES = 64_000_000

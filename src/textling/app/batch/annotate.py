@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, lru_cache, partial
-from pathlib import Path
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import textling
@@ -14,6 +13,7 @@ from textling.errors import TextlingError
 from textling.files.moments import read_moment, read_zone
 from textling.runtime.folder import CARD, MANIFEST, ModelFolder, file_digest
 from textling.text.locales import parse_locale
+from textling.text.turns import Turns
 
 Annotation = dict[str, Any]
 """A row's value for each of `Options.columns`, and with `Options.redact` for `REDACTED`."""
@@ -21,6 +21,7 @@ REDACTED = "redacted"
 """The text, sender and chat to write in place of the row's own; None to write none of its cells."""
 
 _CLASSES = {"emoji": "EmojiSuggester", "replies": "ReplySuggester", "links": "Linkifier"}
+_loaded: dict[str, tuple[str, Any]] = {}
 
 
 class Message(NamedTuple):
@@ -46,11 +47,12 @@ class Task:
     identities: dict[str, str]
 
 
-def model_identity(feature: str, path: Path | None) -> str:
-    """Differs whenever the model, its rules or textling's version does."""
-    folder = ModelFolder(path, MODEL_OF[feature])
-    editable = [name for name, digest in folder.files.items() if digest is None and name != CARD]
-    return " ".join([textling.__version__, *(file_digest(folder.path / name) for name in (MANIFEST, *editable))])
+def model_identity(feature: str, options: Options) -> str:
+    """Differs whenever the model, its rules, its replies or textling's version does."""
+    folder = ModelFolder(options.models.get(feature), MODEL_OF[feature])
+    editable = [folder.path / name for name, digest in folder.files.items() if digest is None and name != CARD]
+    own = [options.replies] if options.replies and feature == "replies" else []
+    return " ".join([textling.__version__, *map(file_digest, (folder.path / MANIFEST, *editable, *own))])
 
 
 def annotate(task: Task) -> list[Annotation]:
@@ -66,7 +68,7 @@ def annotate(task: Task) -> list[Annotation]:
             texts[index] = text
         else:
             rows[index] |= {feature: [] for feature in options.features}
-    models = {name: _load(name, options.models.get(name), task.identities[name]) for name in options.loaded}
+    models = {name: _model(name, task) for name in options.loaded}
     # Links quote the text, so they are found in what is left of it.
     shown = _redact(models["links"], task, texts, rows) if options.redact else texts
     steps: dict[str, Callable[..., None]] = {"emoji": _add_emoji, "replies": _add_replies, "links": _add_links}
@@ -75,23 +77,42 @@ def annotate(task: Task) -> list[Annotation]:
     return rows
 
 
-@lru_cache(maxsize=2 * len(_CLASSES))
-def _load(feature: str, path: Path | None, identity: str) -> Any:
-    if model_identity(feature, path) != identity:
-        raise TextlingError(f"A worker has another {feature} model or textling version. Install the same on each.")
-    # Naming the bundled folder loads it now, so that a fault in it cannot pass for a fault of every row.
-    return getattr(textling, _CLASSES[feature])(ModelFolder(path, MODEL_OF[feature]).path)
+def _model(feature: str, task: Task) -> Any:
+    """The feature's model, which a worker keeps until a job asks for another."""
+    options, identity = task.options, task.identities[feature]
+    known, model = _loaded.get(feature, (None, None))
+    if known != identity:
+        if model_identity(feature, options) != identity:
+            raise TextlingError(f"A worker has another {feature} model or textling version. Install the same on each.")
+        # Naming the bundled folder loads it now, so that a fault in it cannot pass for a fault of every row.
+        path = ModelFolder(options.models.get(feature), MODEL_OF[feature]).path
+        own = {"replies": options.replies} if feature == "replies" else {}
+        model = getattr(textling, _CLASSES[feature])(path, **own)
+        _loaded[feature] = identity, model
+    return model
 
 
 def _add_emoji(model: "textling.EmojiSuggester", task: Task, texts: dict[int, str], rows: list[Annotation]) -> None:
-    for index, found in _each("emoji", partial(model.suggest_batch, k=task.options.max_emoji), texts, rows):
+    def suggest(messages: list[Any]) -> list[list["textling.EmojiSuggestion"]]:
+        contexts = [message.turns[:-1] or None for message in messages]
+        return model.suggest_batch([message.text for message in messages], task.options.max_emoji, contexts=contexts)
+
+    for index, found in _each("emoji", suggest, {index: task.messages[index] for index in texts}, rows):
         rows[index]["emoji"] = [one.to_dict() if task.options.details else one.emoji for one in found]
 
 
 def _add_replies(model: "textling.ReplySuggester", task: Task, texts: dict[int, str], rows: list[Annotation]) -> None:
-    suggest = partial(model.suggest_batch, k=task.options.max_replies, me=task.options.me or "me")
-    conversations = {index: task.messages[index].turns or text for index, text in texts.items()}
-    for index, found in _each("replies", suggest, conversations, rows):
+    me = task.options.me
+
+    def conversation(index: int) -> Turns:
+        turns = task.messages[index].turns
+        if me or not turns:
+            return turns or texts[index]
+        # Without --me the replies are for any reader, so all but the row's writer are one side.
+        return [("them" if speaker == turns[-1][0] else "me", text) for speaker, text in turns]
+
+    suggest = partial(model.suggest_batch, k=task.options.max_replies, me=me or "me")
+    for index, found in _each("replies", suggest, {index: conversation(index) for index in texts}, rows):
         rows[index]["replies"] = [one.to_dict() if task.options.details else str(one) for one in found]
         if task.options.details:
             rows[index]["declined"] = found.declined

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from textling.app.batch.annotate import REDACTED, Annotation, Task, model_identity
 from textling.app.batch.checkpoint import Checkpoint, open_checkpoint, work_folder
-from textling.app.batch.conversations import check_conversations, with_turns
+from textling.app.batch.conversations import conversations_among, with_turns
 from textling.app.batch.options import Options
 from textling.app.batch.outputs import Write, csv_output, json_output, output_format
 from textling.app.batch.sources import CHUNK_ROWS, Chunk, Source, TextSource, merge_columns
@@ -58,18 +58,17 @@ class Job:
             self._check_files(paths)
             locale = str(parse_locale(self.options.locale))
             options, zone = replace(self.options, locale=locale), read_zone(self.options.timezone)
-            models = {feature: model_identity(feature, options.models.get(feature)) for feature in options.loaded}
+            models = {feature: model_identity(feature, options) for feature in options.loaded}
             files = sorted(file for path in paths for file in files_of(path))
             stamps = list(map(_stamp, files))
             sources = [self._source(path) for path in paths]
-            if options.me:
-                check_conversations(sources, options.me, options)
+            conversations = conversations_among(sources, options)
             with open_checkpoint(self.output) as checkpoint:
                 clock = options.now or datetime.now(zone).replace(microsecond=0)
                 now = checkpoint.begin(_identity(files, options, models), clock, restart=self.restart)
                 task = Task([], replace(options, now=read_moment(now, zone=zone)), models)
                 try:
-                    summary = self._write(sources, task, checkpoint)
+                    summary = self._write(sources, conversations, task, checkpoint)
                     if stamps != list(map(_stamp, files)):
                         checkpoint.discard()
                         raise TextlingError(
@@ -145,26 +144,18 @@ class Job:
             return cluster_workers(self.scheduler, self.say)
         return local_workers(min(self.workers or usable_cores(), math.ceil(rows_left / CHUNK_ROWS)))
 
-    def _write(self, sources: list[Source], task: Task, checkpoint: Checkpoint) -> Summary:
+    def _write(self, sources: list[Source], conversations: list[Source], task: Task, checkpoint: Checkpoint) -> Summary:
         total = sum(source.size for source in sources)
         rows, errors, first_error = 0, 0, None
         with self._writer(checkpoint.draft, sources) as write, self._workers(total - checkpoint.rows) as workers:
-            if "links" in task.options.features:
-                for line in dict.fromkeys(_context(source, task.options) for source in sources):
-                    self.say(line)
-            if task.options.redact:
-                named = dict.fromkeys(
-                    n for one in sources for n in one.text_columns + one.sender_columns + one.chat_columns
-                )
-                self.say(
-                    f"Redacting {', '.join(map(repr, named))}. Other columns, and people's names, stay as they are."
-                )
+            for line in dict.fromkeys(_settings(sources, conversations, task.options)):
+                self.say(line)
             done = f"Resuming after {checkpoint.rows:,} of" if checkpoint.rows else "Annotating"
             size = f"{total:,} row{'s' * (total != 1)}"
             self.say(f"{done} {size}. Until all are done, their text is also in {checkpoint.folder}.")
             with progress_bar("Annotating", total) as advance:
-                chunks: Iterator[Chunk] = chain.from_iterable(source.chunks() for source in sources)
-                chunks = with_turns(chunks, task.options.me) if task.options.me else chunks
+                read = chain.from_iterable(source.chunks() for source in sources)
+                chunks = with_turns(read, conversations, task.options.me)
                 for chunk, annotations in _annotated(chunks, task, workers, checkpoint):
                     if task.options.redact:
                         chunk = chunk.source.redacted(chunk, [annotation.pop(REDACTED) for annotation in annotations])
@@ -218,9 +209,17 @@ def _stamp(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _context(source: Source, options: Options) -> str:
+def _settings(sources: list[Source], conversations: list[Source], options: Options) -> Iterator[str]:
+    """What the job made of the files' columns."""
+
     def origin(columns: list[str], otherwise: object) -> str:
         return f"each row's {' and '.join(map(repr, columns))}, else {otherwise}" if columns else str(otherwise)
 
-    time = origin(source.day_columns[:1] + source.time_columns[:1], options.now and options.now.isoformat())
-    return f"Dates count from {time}. The locale is {origin(source.locale_columns[:1], options.locale)}."
+    for source in sources if "links" in options.features else ():
+        time = origin(source.day_columns[:1] + source.time_columns[:1], options.now and options.now.isoformat())
+        yield f"Dates count from {time}. The locale is {origin(source.locale_columns[:1], options.locale)}."
+    for source in () if options.me else conversations:
+        yield f"Each row follows on from the earlier ones of its {source.chat_columns[0]!r}. --alone turns that off."
+    if options.redact:
+        named = dict.fromkeys(n for one in sources for n in one.text_columns + one.sender_columns + one.chat_columns)
+        yield f"Redacting {', '.join(map(repr, named))}. Other columns, and people's names, stay as they are."

@@ -17,6 +17,7 @@ class Options:
 
     features: tuple[str, ...] = tuple(MODEL_OF)
     models: dict[str, Path] = field(default_factory=dict)
+    replies: Path | None = None
     text_column: str = "text"
     time_column: str | None = None
     """None looks for a usual name, and "" uses no column. Likewise `locale_column`."""
@@ -29,7 +30,13 @@ class Options:
     max_replies: int = 3
     details: bool = False
     me: str | None = None
+    alone: bool = False
     redact: bool = False
+
+    @property
+    def follows_turns(self) -> bool:
+        """Whether the rows before a row can change its annotations."""
+        return not self.alone and self.features != ("links",)
 
     @property
     def loaded(self) -> tuple[str, ...]:

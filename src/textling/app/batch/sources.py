@@ -36,13 +36,15 @@ class Chunk(NamedTuple):
 class Source(ABC):
     """An input file with `size` rows and the `columns` given."""
 
+    is_export = False
+
     def __init__(self, path: Path, columns: list[str], size: int, options: Options) -> None:
         self.path, self.columns, self.size = path, columns, size
         self.renamed: dict[str, str] = {}
         """The columns that an earlier file spells in another letter case."""
         self.text_columns = self._find(options.text_column, (), "--text-column")
         """Like the others, a list: the rows of a JSON file may differ in their spelling."""
-        links, people = "links" in options.loaded, options.me or options.redact
+        links, people = "links" in options.loaded, options.me or options.redact or options.follows_turns
         self.time_columns = self._find(options.time_column, TIME_NAMES, "--time-column") if links or people else []
         self.locale_columns = self._find(options.locale_column, LOCALE_NAMES, "--locale-column") if links else []
         self.day_columns = find_columns(columns, ["date"]) if find_columns(self.time_columns, ["time"]) else []
@@ -88,13 +90,13 @@ class TextSource(Source):
 
     def __init__(self, path: Path, options: Options, date_order: str | None) -> None:
         kind, wanted = file_kind(path), [options.text_column]
-        self._date_order = date_order
+        self._date_order, self.is_export = date_order, kind == "export"
         # Reading a workbook is slow, so it is done once.
         self._kept = Packed(read_rows(path, wanted)) if kind == "sheet" else None
         self.types: dict[str, set[type]] = defaultdict(set)
         """The types of each column's values."""
         if kind != "jsonl":
-            header = _EXPORT_COLUMNS if kind == "export" else wanted if kind == "text" else _header(path, wanted)
+            header = _EXPORT_COLUMNS if self.is_export else wanted if kind == "text" else _header(path, wanted)
             self.types.update({name: {str} for name in header})
         size, unreadable = 0, False
         for row in self._kept or read_rows(path, wanted, date_order):

@@ -1,15 +1,22 @@
 """`textling actions`."""
 
 import sys
-from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
-from textling.app.commands.links import LocaleOption, NowOption, one_line, parse_now
-from textling.app.console import JsonOption, ModelOption, TurnsArgument, in_terminal, print_json, read_turns, terminal
+from textling.app.commands.links import parse_now
+from textling.app.commands.options import (
+    JsonOption,
+    LocaleOption,
+    ModelOption,
+    NowOption,
+    TurnsArgument,
+)
+from textling.app.console import print_json, read_turns
+from textling.app.display import show_actions
 from textling.errors import TextlingError
-from textling.links import Action, Linkifier
+from textling.links import Linkifier
 
 
 def actions(
@@ -35,19 +42,3 @@ def actions(
         sys.stdout.buffer.write(event.encode())  # Its lines end in CRLF on every system.
     else:
         raise TextlingError("The conversation holds no coming event, so there is no file to print.")
-
-
-def show_actions(found: Sequence[Action]) -> None:
-    """Print an action a line: in a terminal its title as a link, in a pipe its fields with tabs between them."""
-    if not in_terminal():
-        for action in found:
-            print("\t".join(map(one_line, (action.type, action.title, action.value, action.uri or ""))))
-        return
-    from rich.text import Text
-
-    if not found:
-        terminal().print("No actions.", style="dim")
-    for number, action in enumerate(found, 1):
-        details = [action.value[:16].replace("T", " "), action.place] if action.ics else []
-        title = (action.title, f"cyan underline link {action.uri}" if action.uri else "cyan bold")
-        terminal().print(Text.assemble(f"{number}. ", title, (f"  {', '.join(filter(None, details))}".rstrip(), "dim")))

@@ -6,7 +6,11 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import JsonOption, print_json
+from textling.app.commands.options import (
+    JsonOption,
+    KeyOption,
+)
+from textling.app.console import print_json
 from textling.errors import TextlingError, require_extra
 
 
@@ -18,10 +22,10 @@ class Step(StrEnum):
 
 
 def augment(
-    step: Annotated[Step, typer.Argument(help="tags first; review the file; then sentences.", show_default=False)],
+    step: Annotated[Step, typer.Argument(help="tags first; review the file; then sentences.")],
     server: Annotated[str, typer.Option(help="An OpenAI-compatible API, such as http://localhost:8000/v1.")],
     llm: Annotated[str, typer.Option(help="The language model's name on that server.")],
-    api_key_env: Annotated[str | None, typer.Option(help="The variable that holds its key. Default: no key.")] = None,
+    api_key_env: KeyOption = None,
     emoji: Annotated[str | None, typer.Option(help="Only these emoji, such as '🦦🦔'. Default: all.")] = None,
     tags: Annotated[Path, typer.Option(help="The tags file.")] = Path("tags.txt"),
     output: Annotated[Path, typer.Option("--output", "-o", help="The sentences file.")] = Path("sentences.jsonl"),

@@ -7,7 +7,11 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import MeOption, tidy_if_terminated
+from textling.app.commands.options import (
+    MeOption,
+    RepliesOption,
+)
+from textling.app.console import tidy_if_terminated
 from textling.errors import TextlingError
 from textling.text.controls import printable
 
@@ -24,6 +28,8 @@ def batch(
     output: Annotated[Path, typer.Option("--output", "-o", help="The .csv, .tsv, .jsonl or .parquet file to write.")],
     features: Annotated[list[str] | None, typer.Option(help="Some of emoji,replies,links. Default: all.")] = None,
     me: MeOption = None,
+    alone: Annotated[bool, typer.Option("--alone", help="Read each row alone, even in a chat.")] = False,
+    replies: RepliesOption = None,
     redact: Annotated[bool, typer.Option("--redact", help="Write [PHONE] and the like for personal details.")] = False,
     text_column: Annotated[str, typer.Option("--text-column", "--column", help="The column of messages.")] = "text",
     time_column: Annotated[str | None, typer.Option(help="When each was written; '' for none. Default: found.")] = None,
@@ -52,15 +58,20 @@ def batch(
         raise TextlingError("--text-column needs the name of a column.")
     if workers and scheduler:
         raise TextlingError("A cluster has its own workers. Give --workers or --scheduler, not both.")
+    if me and alone:
+        raise TextlingError("--me follows the conversation, and --alone does not. Give one of them.")
     order = date_order and date_order.value
     try:
         moment = None if now is None else read_moment(now, order)
     except TextlingError as error:
         raise TextlingError(f"--now: {error}.") from error
     chosen = parse_features(features or [])
+    if replies and "replies" not in chosen:
+        raise TextlingError("The job has no use for --replies. Add replies to --features, or leave it out.")
     options = Options(
         features=chosen,
         models=parse_models(model or [], (*chosen, "links") if redact else chosen),
+        replies=replies and replies.absolute(),
         text_column=text_column,
         time_column=time_column,
         locale_column=locale_column,
@@ -72,6 +83,7 @@ def batch(
         max_replies=max_replies,
         details=details,
         me=me,
+        alone=alone,
         redact=redact,
     )
     job = Job(files, output, options, _say, prefix, bom, overwrite, restart, workers, scheduler)

@@ -5,8 +5,11 @@ from collections import deque
 from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING
 
-from textling.app.commands.reply import EmojiOption, RepliesOption
-from textling.app.console import ModelOption
+from textling.app.commands.options import (
+    EmojiOption,
+    ModelOption,
+    RepliesOption,
+)
 from textling.app.helplines import helplines
 from textling.errors import TextlingError
 from textling.text.controls import printable

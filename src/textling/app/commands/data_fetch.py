@@ -5,7 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from textling.app.console import JsonOption, show_tables
+from textling.app.commands.options import (
+    JsonOption,
+)
+from textling.app.console import show_tables
 from textling.errors import TextlingError, require_extra
 
 

@@ -6,7 +6,15 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import JsonOption, MeOption, ModelOption, show_tables
+from textling.app.commands.options import (
+    ColumnOption,
+    DataOption,
+    JsonOption,
+    KeyOption,
+    MeOption,
+    ModelOption,
+)
+from textling.app.console import show_tables
 from textling.errors import TextlingError, require_extra
 
 
@@ -36,13 +44,11 @@ _NEEDS = {
 
 
 def eval_emoji(
-    files: Annotated[
-        list[Path] | None, typer.Argument(help="Held-out chat exports, text or tables.", show_default=False)
-    ] = None,
-    data: Annotated[Path | None, typer.Option(help="The public data folder, instead of files.")] = None,
+    files: Annotated[list[Path] | None, typer.Argument(help="Held-out chat exports, text or tables.")] = None,
+    data: DataOption = None,
     model: ModelOption = None,
     compare: Annotated[list[Path] | None, typer.Option(help="Another model folder to score beside it.")] = None,
-    column: Annotated[str, typer.Option(help="The column that holds the messages.")] = "text",
+    column: ColumnOption = "text",
     me: MeOption = None,
     only: Annotated[list[Part] | None, typer.Option(help="Make just this table. May be repeated.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Save the coverage plot: .png, .svg or .pdf.")] = None,
@@ -50,7 +56,7 @@ def eval_emoji(
         str | None, typer.Option(help="An OpenAI-compatible API to score zero-shot. It is sent the sampled messages.")
     ] = None,
     llm: Annotated[str | None, typer.Option(help="The language model's name on that server.")] = None,
-    api_key_env: Annotated[str | None, typer.Option(help="The variable that holds its key. Default: no key.")] = None,
+    api_key_env: KeyOption = None,
     sample: Annotated[int, typer.Option(min=1, help="How many messages the language model gets.")] = 200,
     max_tokens: Annotated[int, typer.Option(min=1, help="Its longest reply.")] = 16,
     as_json: JsonOption = False,

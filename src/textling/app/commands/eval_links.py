@@ -5,11 +5,15 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import JsonOption, ModelOption, show_tables
+from textling.app.commands.options import (
+    JsonOption,
+    ModelOption,
+)
+from textling.app.console import show_tables
 
 
 def eval_links(
-    files: Annotated[list[Path], typer.Argument(help="Files or folders of labelled messages.", show_default=False)],
+    files: Annotated[list[Path], typer.Argument(help="Files or folders of labelled messages.")],
     model: ModelOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -5,11 +5,14 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import JsonOption, show_tables
+from textling.app.commands.options import (
+    JsonOption,
+)
+from textling.app.console import show_tables
 
 
 def eval_live(
-    logs: Annotated[list[Path], typer.Argument(help="Usage logs, or folders of them.", show_default=False)],
+    logs: Annotated[list[Path], typer.Argument(help="Usage logs, or folders of them.")],
     baseline: Annotated[str | None, typer.Option(help="The variant to compare with. Default: first by name.")] = None,
     experiment: Annotated[str | None, typer.Option(help="Which experiment, if the logs hold several.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the metrics in this .png, .svg or .pdf file.")] = None,

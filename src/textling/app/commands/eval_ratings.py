@@ -5,12 +5,16 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import JsonOption, ModelOption, show_tables
+from textling.app.commands.options import (
+    JsonOption,
+    ModelOption,
+)
+from textling.app.console import show_tables
 from textling.text.controls import printable
 
 
 def eval_ratings(
-    folder: Annotated[Path, typer.Argument(help="The study's folder.", show_default=False)],
+    folder: Annotated[Path, typer.Argument(help="The study's folder.")],
     write: Annotated[
         Path | None, typer.Option(help="Start a study: write blank sheets from these conversations.")
     ] = None,

@@ -5,13 +5,18 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import JsonOption, ModelOption, show_tables
+from textling.app.commands.options import (
+    DataOption,
+    JsonOption,
+    ModelOption,
+)
+from textling.app.console import show_tables
 from textling.errors import TextlingError, require_extra
 
 
 def eval_reply(
     files: Annotated[list[Path] | None, typer.Argument(help="Held-out conversations: JSON Lines or CSV.")] = None,
-    data: Annotated[Path | None, typer.Option(help="The folder of the public corpora, instead of files.")] = None,
+    data: DataOption = None,
     split: Annotated[str, typer.Option(help="Which split of --data: valid or test.")] = "valid",
     candidates: Annotated[
         list[Path] | None,

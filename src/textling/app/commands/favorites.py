@@ -5,7 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from textling.app.console import JsonOption, MeOption, UserOption, print_json
+from textling.app.commands.options import (
+    JsonOption,
+    MeOption,
+    UserOption,
+)
+from textling.app.console import print_json
 from textling.errors import TextlingError
 
 if TYPE_CHECKING:
@@ -13,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def favorites(
-    file: Annotated[Path, typer.Argument(help="The favourites file.", show_default=False)],
+    file: Annotated[Path, typer.Argument(help="The favourites file.")],
     user: UserOption = "",
     record: Annotated[list[str] | None, typer.Option(help="Count one choice of this emoji. Repeatable.")] = None,
     exports: Annotated[
@@ -39,7 +44,7 @@ def favorites(
         except TextlingError as error:
             raise TextlingError("--record takes one emoji, such as 🍕. Repeat it for more.") from error
     record = [*(_written(exports, me) if exports and me else ()), *(record or ())]
-    with Favorites(file, user) if record else existing_favorites(file, user) as history:
+    with Favorites(file, user) if record else _existing(file, user) as history:
         # Otherwise a forgotten --user would look like an empty file, or like one that has been cleared.
         if not (record or user or history.most_common()) and (clear or not users) and history.users():
             raise TextlingError(f"The favourites in {file} belong to named users. Add --user NAME; --users lists them.")
@@ -68,7 +73,14 @@ def _written(exports: list[Path], me: str) -> list[str]:
     return [emoji for _, emoji in sorted(chosen, key=lambda choice: choice[0])]
 
 
-def existing_favorites(file: Path, user: str) -> "Favorites":
+def given_favorites(file: Path | None, user: str) -> "Favorites | None":
+    """The favourites that --favorites and --user name, if any."""
+    if user and not file:
+        raise TextlingError("--user chooses whose favourites count. Add --favorites FILE.")
+    return _existing(file, user) if file else None
+
+
+def _existing(file: Path, user: str) -> "Favorites":
     """The favourites in `file`. A mistyped path must not pass for someone without any."""
     from textling.emoji import Favorites
 

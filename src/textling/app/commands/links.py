@@ -1,26 +1,16 @@
 """`textling links`."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated
 
 import typer
 
-from textling.app.console import (
-    JsonOption,
-    ModelOption,
-    TextArgument,
-    in_terminal,
-    print_json,
-    read_message,
-    terminal,
-)
+from textling.app.commands.options import JsonOption, LocaleOption, ModelOption, NowOption, TextArgument
+from textling.app.console import in_terminal, print_json, read_message
+from textling.app.display import show_links
 from textling.errors import TextlingError
-from textling.links import Link, Linkifier, render
+from textling.links import Linkifier, render
 from textling.text.controls import printable
-
-LocaleOption = Annotated[str | None, typer.Option(help="A language tag such as en-GB. Default: the system's.")]
-NowOption = Annotated[str | None, typer.Option(help="When it was written, in ISO 8601. Default: the clock.")]
 
 
 def links(
@@ -61,46 +51,6 @@ def links(
         print(render.to_markdown(message, found))
     else:
         show_links(message, found)
-
-
-def show_links(text: str, links: Sequence[Link]) -> None:
-    """Print a message's links: in a terminal the message and a list, in a pipe one tab-separated line a link."""
-    if not in_terminal():
-        for link in links:
-            print("\t".join(map(one_line, (link.type, link.text, link.value, link.uri or "", link.warning or ""))))
-        return
-    from rich.text import Text
-
-    console = terminal()
-    if not links:
-        console.print("No links.", style="dim")
-        return
-    # Rich decides whether this terminal takes styles and hyperlinks at all.
-    message = Text(printable(text))
-    for link in links:
-        message.stylize(_style(link), link.start, link.end)
-    console.print(message)
-    width = max(len(link.type) for link in links)
-    for link in links:
-        note = link.warning or link.detail
-        console.print(
-            Text.assemble(
-                (f"  {link.type:{width}}  ", "dim"),
-                (one_line(link.value), _style(link)),
-                (f"  {one_line(note)}" if note else "", "red" if link.warning else "dim"),
-            )
-        )
-
-
-def _style(link: Link) -> str:
-    if link.warning:
-        return "red strike"
-    return f"cyan underline link {link.uri}" if link.uri else "cyan bold"
-
-
-def one_line(text: str) -> str:
-    """A text as one field of a line."""
-    return " ".join(printable(text).split())
 
 
 def parse_now(now: str | None) -> datetime | None:

@@ -4,16 +4,18 @@ from typing import Annotated
 
 import typer
 
-from textling.app.commands.emoji import (
+from textling.app.commands.favorites import given_favorites
+from textling.app.commands.options import (
     CountOption,
     FavoritesOption,
+    JsonOption,
+    ModelOption,
     ScoresOption,
     ToneOption,
+    UserOption,
     VersionOption,
-    print_emoji,
 )
-from textling.app.console import JsonOption, ModelOption, UserOption
-from textling.errors import TextlingError
+from textling.app.display import show_emoji
 
 
 def search(
@@ -29,13 +31,10 @@ def search(
     as_json: JsonOption = False,
 ) -> None:
     """Find emoji, as a picker's search box does."""
-    from textling.app.commands.favorites import existing_favorites
     from textling.emoji import EmojiSuggester
 
-    if user and not favorites:
-        raise TextlingError("--user chooses whose favourites count. Add --favorites FILE.")
-    history = existing_favorites(favorites, user) if favorites else None
+    history = given_favorites(favorites, user)
     found = EmojiSuggester(model).search(
         " ".join(query), k, history, locale=locale, skin_tone=skin_tone, max_version=max_version
     )
-    print_emoji(found, scores, as_json)
+    show_emoji(found, scores, as_json)

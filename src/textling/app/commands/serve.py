@@ -9,7 +9,11 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import ModelOption, in_terminal, tidy_if_terminated
+from textling.app.commands.options import (
+    ModelOption,
+    RepliesOption,
+)
+from textling.app.console import in_terminal, tidy_if_terminated
 from textling.errors import TextlingError, require_extra
 from textling.text.controls import printable
 
@@ -34,6 +38,7 @@ def serve(
     usage_log: Annotated[Path | None, typer.Option(help="Append the emoji shown and chosen to this file.")] = None,
     experiment: Annotated[Path | None, typer.Option(help="A .toml file of variants to divide users among.")] = None,
     locale: Annotated[str | None, typer.Option(help="For requests that name none. Default: the system's.")] = None,
+    replies: RepliesOption = None,
     emoji_model: ModelOption = None,
     reply_model: ModelOption = None,
     links_model: ModelOption = None,
@@ -54,6 +59,7 @@ def serve(
             usage_log=usage_log,
             experiment=experiment,
             locale=locale,
+            replies=replies,
             emoji_model=emoji_model,
             reply_model=reply_model,
             links_model=links_model,

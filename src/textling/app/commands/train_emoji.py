@@ -5,20 +5,28 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import CacheOption, JsonOption, KeepOption, MeOption, OutputOption, show_tables
+from textling.app.commands.options import (
+    BaseOption,
+    CacheOption,
+    ColumnOption,
+    DataOption,
+    JsonOption,
+    KeepOption,
+    MeOption,
+    OutputOption,
+)
+from textling.app.console import show_tables
 from textling.errors import TextlingError, require_extra
 
 
 def train_emoji(
-    files: Annotated[
-        list[Path] | None, typer.Argument(help="Your messages: chat exports, text or tables.", show_default=False)
-    ] = None,
+    files: Annotated[list[Path] | None, typer.Argument(help="Your messages: chat exports, text or tables.")] = None,
     output: OutputOption = Path("emoji-model"),
-    data: Annotated[Path | None, typer.Option(help="The public data folder, to rebuild a recipe's model.")] = None,
+    data: DataOption = None,
     recipe: Annotated[str | None, typer.Option(help="A bundled recipe's name, or a .toml file.")] = None,
-    base: Annotated[Path | None, typer.Option(help="The model to fine-tune. Default: the bundled one.")] = None,
+    base: BaseOption = None,
     from_scratch: Annotated[bool, typer.Option("--from-scratch", help="Start a new network and vocabulary.")] = False,
-    column: Annotated[str, typer.Option(help="The column that holds the messages.")] = "text",
+    column: ColumnOption = "text",
     me: MeOption = None,
     language: Annotated[str | None, typer.Option(help="Keep only messages in this language, such as en.")] = None,
     sentences: Annotated[list[Path] | None, typer.Option(help="Also learn from `textling augment` output.")] = None,

@@ -5,21 +5,29 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import CacheOption, JsonOption, KeepOption, OutputOption, RecipeOption, show_tables
+from textling.app.commands.options import (
+    BaseOption,
+    CacheOption,
+    DataOption,
+    JsonOption,
+    KeepOption,
+    OutputOption,
+)
+from textling.app.console import show_tables
 from textling.errors import TextlingError, require_extra
 
 
 def train_links(
     output: OutputOption,
-    data: Annotated[Path | None, typer.Option(help="The folder of public training data.")] = None,
+    data: DataOption = None,
     values: Annotated[
         list[str] | None, typer.Option(metavar="TYPE=FILE", help="Example values of a type of your own. Repeatable.")
     ] = None,
     messages: Annotated[
         list[Path] | None, typer.Option(help="A file or folder of labelled messages. Repeatable.")
     ] = None,
-    base: Annotated[Path | None, typer.Option(help="The model to go on from. Default: the bundled one.")] = None,
-    recipe: RecipeOption = "default",
+    base: BaseOption = None,
+    recipe: Annotated[str, typer.Option(help="A bundled recipe's name, or a .toml file.")] = "default",
     steps: Annotated[int | None, typer.Option(min=1, help="Batches in an epoch. Default: the recipe's.")] = None,
     cache: CacheOption = None,
     keep_checkpoints: KeepOption = False,

@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from textling.app.console import CacheOption, JsonOption, KeepOption, OutputOption, show_tables
+from textling.app.commands.options import (
+    BaseOption,
+    CacheOption,
+    DataOption,
+    JsonOption,
+    KeepOption,
+    OutputOption,
+)
+from textling.app.console import show_tables
 from textling.errors import require_extra
 
 _RECIPES = "default, minilm, paper-bert, paper-transformer, small-transformer, fine-tune, or a .toml file."
@@ -14,9 +22,9 @@ _RECIPES = "default, minilm, paper-bert, paper-transformer, small-transformer, f
 def train_reply(
     output: OutputOption,
     files: Annotated[list[Path] | None, typer.Argument(help="Your conversations: JSON Lines or CSV.")] = None,
-    data: Annotated[Path | None, typer.Option(help="The folder of the public corpora, instead of files.")] = None,
+    data: DataOption = None,
     recipe: Annotated[str | None, typer.Option(help=f"{_RECIPES} Default: fine-tune for files, else default.")] = None,
-    base: Annotated[Path | None, typer.Option(help="The model to fine-tune. Default: the bundled one.")] = None,
+    base: BaseOption = None,
     encoder: Annotated[str | None, typer.Option(help="A BERT-family model's name or folder, for the recipe's.")] = None,
     replies: Annotated[Path | None, typer.Option(help="A file of replies for the model to suggest.")] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="The retriever's epochs, for the recipe's.")] = None,

@@ -3,17 +3,19 @@
 import mimetypes
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 
 from textling import __version__
 from textling.app.server import routes
-from textling.app.server.bodies import BodyRoute
 from textling.app.server.gate import Access, Gate
-from textling.app.server.openapi import complete_openapi
-from textling.app.server.responses import EXPECTED, explain_failure
+from textling.app.server.openapi import document_token
+from textling.app.server.operations import operations_of
+from textling.app.server.responses import refusal_for
 from textling.app.server.schemas import Failure, Health
 from textling.app.server.service import Service
 
@@ -33,16 +35,15 @@ def create_app(service: Service | None = None, access: Access | None = None) -> 
         # Its OpenTelemetry hooks would hand request bodies and error messages to whatever exporter is set up.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         responses={"4XX": {"model": Failure, "description": "The request was refused."}},
-        exception_handlers=dict.fromkeys(EXPECTED, explain_failure),
+        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError), _explain),
         generate_unique_id_function=lambda route: route.name,
     )
-    app.router.route_class = BodyRoute
     routes.add_emoji_routes(app, service)
     routes.add_link_routes(app, service)
     routes.add_reply_routes(app, service)
     routes.add_favorite_routes(app, service)
     _add_pages(app)
-    app.add_middleware(Gate, access=access)
+    app.add_middleware(Gate, access=access, operations=operations_of(app))
     if access.origins:
         app.add_middleware(
             CORSMiddleware,
@@ -51,8 +52,13 @@ def create_app(service: Service | None = None, access: Access | None = None) -> 
             allow_headers=["authorization"],
             expose_headers=["server-timing"],
         )
-    complete_openapi(app, has_token=bool(access.token))
+    if access.token:
+        document_token(app)
     return app
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    return refusal_for(error).response()
 
 
 def _add_pages(app: FastAPI) -> None:

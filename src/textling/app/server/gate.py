@@ -1,14 +1,16 @@
 """What every request passes first: who may call, from where, and with how much."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from hmac import compare_digest
 from ipaddress import ip_address
 
+from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from textling.app.server.responses import Refusal, unexpected
+from textling.app.server.operations import Operation
+from textling.app.server.responses import Refusal, refusal_for
 from textling.errors import TextlingError
 
 API_PREFIX = "/v1/"
@@ -60,18 +62,18 @@ def is_loopback(host: str) -> bool:
 
 
 class Gate:
-    """ASGI middleware that enforces an `Access`, and keeps the text of unexpected errors out of the log."""
+    """ASGI middleware that enforces an `Access`, calls `operations`, and keeps the text of errors out of the log."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app = app
-        self._access = access
+    def __init__(self, app: ASGIApp, access: Access, operations: Mapping[str, Operation]) -> None:
+        self._app, self._access, self._operations = app, access, operations
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
         path, root = scope["path"], scope.get("root_path", "")
-        is_api = path.startswith(API_PREFIX, len(root) if path.startswith(f"{root}/") else 0)
+        path = path.removeprefix(root) if path.startswith(f"{root}/") else path
+        is_api = path.startswith(API_PREFIX)
         started = False
 
         async def send_with_headers(message: Message) -> None:
@@ -82,16 +84,19 @@ class Gate:
             await send(message)
 
         try:
-            headers = dict(scope["headers"])
+            app, headers = self._app, dict(scope["headers"])
             self._check_machine(scope, headers)
             if is_api:
                 self._check_site(headers)
                 self._check_token(headers)
                 if scope["method"] == "POST":
-                    receive = await self._read_body(headers, receive)
-            await self._app(scope, receive, send_with_headers)
+                    body = await self._read_body(headers, receive)
+                    if path not in self._operations:
+                        raise HTTPException(404)
+                    app = await self._operations[path].answer(body)
+            await app(scope, receive, send_with_headers)
         except Exception as error:
-            refusal = error if isinstance(error, Refusal) else unexpected(error)
+            refusal = refusal_for(error)
             if not started:
                 await refusal.response()(scope, receive, send_with_headers)
 
@@ -126,8 +131,8 @@ class Gate:
                 message = "The token is missing or wrong. Send the header: Authorization: Bearer TOKEN"
                 raise Refusal(401, message, {"www-authenticate": "Bearer"})
 
-    async def _read_body(self, headers: dict[bytes, bytes], receive: Receive) -> Receive:
-        """Read the body, stopping at the limit whatever length it declares, and return a way to read it again."""
+    async def _read_body(self, headers: dict[bytes, bytes], receive: Receive) -> bytes:
+        """Read the body, stopping at the limit whatever length it declares."""
         # A page can send a form to any site without asking, but not JSON.
         if headers.get(b"content-type", b"").partition(b";")[0].strip().lower() != b"application/json":
             raise Refusal(415, "The body must be JSON. Send the header: Content-Type: application/json")
@@ -144,12 +149,7 @@ class Gate:
             if more and headers.get(b"connection", b"").lower() == b"close" and b"expect" not in headers:
                 await _discard_body(receive)
             raise Refusal(413, f"The body is over the limit of {limit:,} bytes. Split it up, or raise --max-body.")
-        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
-
-        async def receive_again() -> Message:
-            return unread.pop() if unread else await receive()
-
-        return receive_again
+        return bytes(body)
 
 
 async def _discard_body(receive: Receive) -> None:

@@ -1,49 +1,41 @@
-"""Adds to the OpenAPI document what FastAPI cannot see."""
+"""What the OpenAPI document needs and FastAPI cannot see."""
 
 import inspect
 import re
 from functools import cache
-from typing import Any
+from typing import Any, get_type_hints
 
 from fastapi import FastAPI
+from pydantic import Field, create_model
 
 from textling.app.server.gate import API_PREFIX
-from textling.links import Action, Link
 from textling.links.linkifier import TYPES
-from textling.reply import Emotion, Reply
 
 _ATTRIBUTE = re.compile(r"^    (\w+): (.+(?:\n {8}.+)*)", re.MULTILINE)
 _IN_JSON = {"None": "null", "`TYPES`": ", ".join(TYPES), "`Emotion.label`": "emotion"}
 
 
-def complete_openapi(app: FastAPI, *, has_token: bool) -> None:
-    """Have the document describe the library's results and the token, once it is first asked for."""
+def schema_of(result: type, name: str = "", **overridden: Any) -> Any:
+    """The shape of a library result's `to_dict`. The fields are described once, in its docstring."""
+    types, text = get_type_hints(result), inspect.getdoc(result) or ""
+    for python, json in _IN_JSON.items():
+        text = text.replace(python, json)
+    words = {field: " ".join(description.split()) for field, description in _ATTRIBUTE.findall(text)}
+    fields: dict[str, Any] = {field: (kind, Field(description=words.get(field))) for field, kind in types.items()}
+    return create_model(name or result.__name__, **fields | overridden)
+
+
+def document_token(app: FastAPI) -> None:
+    """The gate checks the token before FastAPI sees a request, so FastAPI does not know of it."""
     generate = app.openapi
 
     @cache
     def openapi() -> dict[str, Any]:
         document = generate()
-        for result in (Action, Emotion, Link, Reply):
-            _describe_fields(document["components"]["schemas"][result.__name__], result)
-        if has_token:
-            _document_token(document)
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        for path, operations in document["paths"].items():
+            for operation in operations.values() if path.startswith(API_PREFIX) else ():
+                operation["security"] = [{"token": []}]
         return document
 
     app.openapi = openapi  # type: ignore[method-assign]
-
-
-def _describe_fields(schema: dict[str, Any], result: type) -> None:
-    """A result's docstring describes its fields, so that they are described once."""
-    schema.pop("description", None)
-    for name, words in _ATTRIBUTE.findall(inspect.getdoc(result) or ""):
-        for python, json in _IN_JSON.items():
-            words = words.replace(python, json)
-        schema["properties"][name]["description"] = " ".join(words.split())
-
-
-def _document_token(document: dict[str, Any]) -> None:
-    """The gate checks the token before FastAPI sees a request, so FastAPI does not know of it."""
-    document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-    for path, operations in document["paths"].items():
-        for operation in operations.values() if path.startswith(API_PREFIX) else ():
-            operation["security"] = [{"token": []}]

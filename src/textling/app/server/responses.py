@@ -11,7 +11,6 @@ from typing import Any
 from fastapi.exceptions import RequestValidationError
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
 from starlette.responses import Response
 
 from textling.errors import TextlingError
@@ -67,25 +66,20 @@ class Refusal(Exception):
         return json_response({"error": self.reason}, self.status, self.headers)
 
 
-async def explain_failure(_: Request, error: Exception) -> Response:
-    """The handler for each of `EXPECTED`."""
-    if isinstance(error, HTTPException):
-        refusal = Refusal(error.status_code, _REMEDIES.get(error.status_code, error.detail), error.headers)
-    elif isinstance(error, RequestValidationError):
-        refusal = Refusal(422, describe(error.errors()))
-    elif isinstance(error.__cause__, sqlite3.Error | OSError):
-        logger.error("%s", error)
-        refusal = Refusal(503, "The server cannot use its favourites file. Its log says why.")
-    else:
-        refusal = Refusal(422, str(error))
-    return refusal.response()
-
-
-EXPECTED = (HTTPException, RequestValidationError, TextlingError)
-
-
-def unexpected(error: Exception) -> Refusal:
-    """Log where a fault of ours happened, without its message, which may quote the text."""
+def refusal_for(error: Exception) -> Refusal:
+    """What to answer. A fault of ours is logged by where it happened, without its message, which may quote the text."""
+    match error:
+        case Refusal():
+            return error
+        case HTTPException():
+            return Refusal(error.status_code, _REMEDIES.get(error.status_code, error.detail), error.headers)
+        case RequestValidationError():
+            return Refusal(422, describe(error.errors()))
+        case TextlingError(__cause__=sqlite3.Error() | OSError()):
+            logger.error("%s", error)
+            return Refusal(503, "The server cannot use its favourites file. Its log says why.")
+        case TextlingError():
+            return Refusal(422, str(error))
     logger.error("%s in a request:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
     return Refusal(500, "The server failed on this request. Its log says where.")
 

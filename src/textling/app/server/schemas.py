@@ -5,12 +5,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 
+import textling
+from textling.app.server.openapi import schema_of
+from textling.emoji import EmojiExplanation
 from textling.errors import TextlingError
-from textling.links import Action, Link
-from textling.reply import Reply
 from textling.reply.results import REASONS
 from textling.text.emoji_forms import EMOJI
-from textling.text.turns import RECENT_TURNS, read_turns
+from textling.text.turns import RECENT_TURNS, recent_texts
 
 MOST_ITEMS = 1000
 """In one batch."""
@@ -25,7 +26,7 @@ def _moment(value: object) -> datetime:
 
 def _turns(value: Any) -> Any:
     try:
-        read_turns(value)
+        recent_texts(value)
     except TextlingError:
         raise ValueError(
             'Give a string or an array of turns. Each turn is a string, or like {"speaker": "Ana", "text": "hi"}'
@@ -83,10 +84,25 @@ class EmojiOptions(PanelOptions):
 
 class EmojiRequest(EmojiOptions):
     text: str = Field(description="What has been typed so far.", examples=["pizza tonight?"])
+    context: Turns | None = Field(
+        None,
+        description="The conversation before `text`, from all sides, oldest first, so that grave news keeps laughter "
+        f"off in what follows. The last {RECENT_TURNS} turns are enough.",
+        examples=[["I'm starving", "me too"]],
+    )
 
 
 class EmojiBatchRequest(EmojiOptions):
     texts: list[str] = Field(max_length=MOST_ITEMS, description="Messages.", examples=[["good night", "we won!"]])
+    contexts: list[Turns | None] | None = Field(
+        None, max_length=MOST_ITEMS, description="For each text, its `context` or null."
+    )
+
+    @model_validator(mode="after")
+    def _one_context_each(self) -> Self:
+        if self.contexts is not None and len(self.contexts) != len(self.texts):
+            raise ValueError("contexts must have one conversation, or null, for each text")
+        return self
 
 
 class ReplyOptions(Body):
@@ -114,7 +130,7 @@ class LinkOptions(Body):
     now: Moment | None = Field(None, description="When it was written, in ISO 8601. Default: the server's clock.")
     types: list[str] | None = Field(None, max_length=100, description="Find only these types.")
 
-    def context(self) -> dict[str, Any]:
+    def options(self) -> dict[str, Any]:
         """The options as `Linkifier` takes them."""
         return {"locale": self.locale, "now": self.now, "types": self.types}
 
@@ -137,6 +153,9 @@ class ActionRequest(LinkOptions):
 
 class OffsetOptions(LinkOptions):
     utf16: bool = Field(False, description="Count offsets in UTF-16 units, as JavaScript, Java and Swift do.")
+
+    def options(self) -> dict[str, Any]:
+        return super().options() | {"utf16": self.utf16}
 
 
 class LinkRequest(HtmlRequest, OffsetOptions):
@@ -181,13 +200,13 @@ class EmojiBatchAnswer(BaseModel):
     results: list[EmojiAnswer] = Field(description="What /v1/emoji gives, for each text.")
 
 
-class Explanation(BaseModel):
-    suggestions: list[Suggestion] = Field(description="What /v1/emoji gives.")
-    model_scores: list[float] = Field(description="Each suggestion's probability before favourites.")
-    words: list[str] = Field(description="What the model read, with typos mended.")
-    named: str | None = Field(description="The emoji that ranks first because the text is its name.")
-    guards: list[str] = Field(description="The rules that held some emoji back.")
-    grave: float = Field(description="The model's probability that the message is grave.")
+Explanation = schema_of(
+    EmojiExplanation, "Explanation", suggestions=(list[Suggestion], Field(description="What /v1/emoji gives."))
+)
+Reply: Any = schema_of(textling.Reply)
+Emotion: Any = schema_of(textling.Emotion)
+Link: Any = schema_of(textling.Link)
+Action: Any = schema_of(textling.Action)
 
 
 class ReplyAnswer(BaseModel):

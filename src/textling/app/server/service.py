@@ -6,13 +6,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from textling.app.server.responses import logger
-from textling.app.server.schemas import Choice, EmojiOptions, EmojiRequest, PanelOptions, SearchRequest
+from textling.app.server.schemas import (
+    Choice,
+    EmojiBatchRequest,
+    EmojiOptions,
+    EmojiRequest,
+    PanelOptions,
+    SearchRequest,
+)
 from textling.app.server.variants import Variant, read_experiment
 from textling.emoji import EmojiExplanation, EmojiSuggester, EmojiSuggestion, Favorites
 from textling.emoji.usage import Experiment, UsageLog
 from textling.errors import TextlingError
 from textling.links import Linkifier
 from textling.reply import ReplySuggester
+from textling.reply.bank import OwnReplies
 from textling.text.paths import StrPath
 
 # A user's `Favorites` keeps their reranking weights, which take longer to work out than a suggestion does.
@@ -36,6 +44,7 @@ class Service:
         usage_log: Where to record the emoji shown and chosen; None records nothing.
         experiment: A TOML file of variants.
         locale: For requests that name none; None for the system's.
+        replies: Your own replies, as `ReplySuggester` takes them; None for the model's.
     """
 
     def __init__(
@@ -45,6 +54,7 @@ class Service:
         usage_log: StrPath | None = None,
         experiment: StrPath | None = None,
         locale: str | None = None,
+        replies: OwnReplies | None = None,
         emoji_model: StrPath | None = None,
         reply_model: StrPath | None = None,
         links_model: StrPath | None = None,
@@ -61,7 +71,7 @@ class Service:
                 self._arms[name] = Arm(name, load(model), variant)
         self.links = Linkifier(links_model, locale=locale)
         self._locale = locale
-        self._reply_model = reply_model
+        self._reply_model, self._own_replies = reply_model, replies
         self._log = None if usage_log is None else UsageLog(usage_log, self._experiment)
         self._log_is_failing = False
         self._favorites = Favorites(favorites)
@@ -70,11 +80,11 @@ class Service:
     @cached_property
     def replies(self) -> ReplySuggester:
         """The largest model, loaded when first needed."""
-        return ReplySuggester(self._reply_model)
+        return ReplySuggester(self._reply_model, replies=self._own_replies)
 
     def warm_up(self) -> None:
         """Load all that is loaded lazily, so that a bad model fails now and no request waits for a good one."""
-        self._usual.suggester.explain(_WARM_UP, locale=self._locale or "en")
+        self._usual.suggester.explain(_WARM_UP, context=[_WARM_UP], locale=self._locale or "en")
         self._usual.suggester.search("pizzza", locale=self._locale)
         self.replies.suggest(_WARM_UP)
         self.links.actions(_WARM_UP)
@@ -86,20 +96,21 @@ class Service:
     def show_emoji(self, request: EmojiRequest) -> dict[str, Any]:
         """A panel, which the usage log counts as shown to its user."""
         arm, options = self._plan(request)
-        panel, user = arm.suggester.suggest(request.text, **options), request.user
+        panel, user = arm.suggester.suggest(request.text, context=request.context, **options), request.user
         if user:
             self._write_usage(lambda log: log.shown(user, panel, variant=arm.name))
         return _panel(arm, panel)
 
-    def emoji_batch(self, texts: list[str], request: EmojiOptions) -> list[dict[str, Any]]:
+    def emoji_batch(self, request: EmojiBatchRequest) -> list[dict[str, Any]]:
         """A panel for each text. Nobody is looking at them, so they are not logged."""
         arm, options = self._plan(request)
-        return [_panel(arm, panel) for panel in arm.suggester.suggest_batch(texts, **options)]
+        panels = arm.suggester.suggest_batch(request.texts, contexts=request.contexts, **options)
+        return [_panel(arm, panel) for panel in panels]
 
     def explain_emoji(self, request: EmojiRequest) -> EmojiExplanation:
         """Why `show_emoji` answers as it does. This is not logged either."""
         arm, options = self._plan(request)
-        return arm.suggester.explain(request.text, **options)
+        return arm.suggester.explain(request.text, context=request.context, **options)
 
     def search_emoji(self, request: SearchRequest) -> dict[str, Any]:
         """What a picker's search box finds. The usage log counts only suggestions as shown."""

@@ -28,7 +28,7 @@ const loadPanel = latestOnly();
 const loadFavorites = latestOnly();
 const loadFindings = latestOnly();
 
-const emojiRequest = () => ({ text: beforeCaret(), user, locale: locale(), alpha: chosenAlpha() });
+const emojiRequest = () => ({ text: beforeCaret(), context: recentTurns(), user, locale: locale(), alpha: chosenAlpha() });
 
 async function updatePanel() {
   const query = search.value.trim();
@@ -86,6 +86,7 @@ function showFindings([found, suggested, next, redacted], text) {
     // The chip is about to go, and the keyboard's focus with it.
     if (!event.detail) byId("draft").focus();
     post(ME, reply);
+    updatePanel();
   });
   scrollToEnd();
   showTiming("links", found?.timing);
@@ -98,7 +99,7 @@ function post(writer, text) {
   updateFindings();
 }
 
-/** Replies are for the chat on show, so a sample replaces it and never follows on from it. */
+/** Suggestions are for the chat on show, so a sample replaces it and never follows on from it. */
 function startChat({ turns, locale, draft = "" }) {
   resetChat(turns.map(([writer]) => writer), locale);
   clearThread();

@@ -27,7 +27,7 @@ const thread = byId("thread");
 const select = latestOnly();
 const messages = [];
 
-/** What replies and actions are suggested for, oldest first. */
+/** What emoji, replies and actions are suggested for, oldest first. */
 export const recentTurns = () => messages.slice(-RECENT_TURNS).map(({ speaker, text }) => ({ speaker, text }));
 
 /** Shows a message as plain text, until `linkMessages` is called. */
