@@ -4,11 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
-from statistics import fmean
 
 from textling.errors import TextlingError
 from textling.evaluation.links_data import SCRIPTS, Message, Span, read_messages, script_of
-from textling.evaluation.report import Cell, Table
+from textling.evaluation.report import Cell, Table, percent
 from textling.links.link import Context, Link
 from textling.links.linkifier import Linkifier
 from textling.links.network import SpanModel
@@ -26,14 +25,13 @@ _DAY, _CLOCK = re.compile(r"\d{4}-\d\d-\d\d"), re.compile(r"\d\d:\d\d")
 _LOOSE_EDGE = re.compile(r"\D{0,10}")
 
 
-def as_spans(links: Iterable[Link]) -> list[Span]:
-    """Links in the form that is scored."""
+def _as_spans(links: Iterable[Link]) -> list[Span]:
     return [Span(link.start, link.end, link.type, (link.value,)) for link in links]
 
 
 def model_finder(model: SpanModel) -> Finder:
     """The networks alone, without the pattern types."""
-    return lambda message: as_spans(model.find(message.text, Context(message.language, message.region, message.now)))
+    return lambda message: _as_spans(model.find(message.text, Context(message.language, message.region, message.now)))
 
 
 def linkifier_finder(linkifier: Linkifier) -> Finder:
@@ -41,7 +39,7 @@ def linkifier_finder(linkifier: Linkifier) -> Finder:
 
     def find(message: Message) -> list[Span]:
         locale = "-".join(filter(None, (message.language, message.region)))
-        return as_spans(linkifier.find(message.text, locale=locale, now=message.now))
+        return _as_spans(linkifier.find(message.text, locale=locale, now=message.now))
 
     return find
 
@@ -102,24 +100,18 @@ def score_finders(finders: Mapping[str, Finder], messages: Sequence[Message], ti
 
 def score_spans(model: SpanModel, messages: Sequence[Message]) -> Table:
     """How the networks take an entity without its context, selected exactly, and selected with a word too many."""
-    outcomes: dict[str, list[bool]] = {
-        "Found with no context": [],
-        "Exact selection accepted": [],
-        "Loose selection refused": [],
-    }
-    alone, exact, loose = outcomes.values()
+    alone, exact, loose = [], [], []
     for message in messages:
         text, context = message.text, Context(message.language, message.region, message.now)
         for start, end, kind, _ in (span for span in message.spans if span.type in model.types):
-            found = model.find(text[start:end], context)
-            alone.append(
-                [(link.text.rstrip("."), link.type) for link in found] == [(text[start:end].rstrip("."), kind)]
-            )
+            found = [(link.text.rstrip("."), link.type) for link in model.find(text[start:end], context)]
+            alone.append(found == [(text[start:end].rstrip("."), kind)])
             link = model.classify(text, start, end, context)
             exact.append(link is not None and link.type == kind)
             if word := _NEXT_WORD.match(text, end):
                 loose.append(model.classify(text, start, word.end(), context) is None)
-    rows: list[list[Cell]] = [[name, len(flags), 100 * fmean(flags)] for name, flags in outcomes.items() if flags]
+    outcomes = {"Found with no context": alone, "Exact selection accepted": exact, "Loose selection refused": loose}
+    rows = [(name, len(flags), percent(flags)) for name, flags in outcomes.items() if flags]
     return Table("Entities alone and selected", ["Measure", "Entities", "%"], rows)
 
 

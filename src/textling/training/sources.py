@@ -1,15 +1,16 @@
 """recipes/FEATURE/sources.toml: the public data and pretrained models behind a feature, and their terms."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from textling.errors import TextlingError
-from textling.files import read_toml
+from textling.files import read_records, read_toml
 from textling.training.recipe import RECIPES, Recipe
+from textling.training.splits import deduplicate
 
 
 @dataclass(frozen=True)
@@ -72,12 +73,15 @@ def present_files(data: Path, names: Iterable[str]) -> list[str]:
     return [name for name in found if found[name]]
 
 
+def rows_if_present(path: Path, *columns: str) -> Iterator[dict[str, Any]]:
+    """The rows of a file that training can go without."""
+    return read_records(path, columns) if path.is_file() else iter(())
+
+
 def card_rows(feature: str, used: Iterable[str]) -> list[list[str]]:
     """Rows for a card's `data`: the sources of the files, relative to DATA, and of the pretrained models, in `used`."""
     sources, rows = load_sources(feature).values(), []
     for name in used:
         found = [source for source in sources if any(fnmatchcase(name, pattern) for pattern in source.provides)]
-        for row in [source.card_row() for source in found] or [[Path(name).name, "Not known"]]:
-            if row not in rows:
-                rows.append(row)
-    return rows
+        rows += [source.card_row() for source in found] or [[Path(name).name, "Not known"]]
+    return deduplicate(rows, tuple)

@@ -25,7 +25,7 @@ def deduplicate(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[
 
 
 def split_by_group(
-    items: Sequence[Item], group: Callable[[Item], Hashable], *, share: float, seed: int = 0
+    items: Sequence[Item], group: Callable[[Item], Hashable], *, share: float
 ) -> tuple[list[Item], list[Item]]:
     """Split into (training, held out), keeping each group, such as an author or a conversation, on one side.
 
@@ -35,7 +35,7 @@ def split_by_group(
     for index, item in enumerate(items):
         members[group(item)].append(index)
     groups = list(members.values())
-    random.Random(seed).shuffle(groups)
+    random.Random(0).shuffle(groups)
     wanted, held = share * len(items), set[int]()
     for indices in groups:
         if len(held) < wanted and len(held) + len(indices) <= 1.5 * wanted:

@@ -21,7 +21,6 @@ import hashlib
 import json
 import shutil
 import sys
-import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
@@ -40,7 +39,7 @@ from textling.text.paths import whole_file
 
 Network = TypeVar("Network", bound=torch.nn.Module)
 
-_DONE = "stage.json"
+_DONE, _WEIGHTS = "stage.json", "weights.safetensors"
 
 
 def fingerprint(*parts: object) -> str:
@@ -94,19 +93,14 @@ class Stage:
         """For checkpoints. Like all that is saved it outlives a kill, and it is deleted when the stage ends."""
         return self.folder / "scratch"
 
-    @property
-    def seconds(self) -> float:
-        """The processor time that the stage took, since it was last resumed."""
-        return float(self.json("stage")["seconds"])
-
-    def save_weights(self, network: torch.nn.Module, name: str = "weights") -> None:
+    def save_weights(self, network: torch.nn.Module) -> None:
         """Save a network's state."""
         state = {key: tensor.detach().cpu().contiguous().clone() for key, tensor in network.state_dict().items()}
-        self._write(f"{name}.safetensors", safetensors.torch.save(state))
+        self._write(_WEIGHTS, safetensors.torch.save(state))
 
-    def load_weights(self, network: Network, name: str = "weights") -> Network:
+    def load_weights(self, network: Network) -> Network:
         """`network`, with the saved state and in evaluation mode."""
-        network.load_state_dict(safetensors.torch.load_file(self.folder / f"{name}.safetensors"))
+        network.load_state_dict(safetensors.torch.load_file(self.folder / _WEIGHTS))
         return network.eval()
 
     def save_arrays(self, name: str = "arrays", /, **arrays: NDArray[Any]) -> None:
@@ -167,11 +161,10 @@ class Cache:
             stage.scratch.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise TextlingError(f"Cannot create {stage.folder}: {error.strerror}. Choose another --cache.") from error
-        started = time.process_time()
         # A stage's chance must not depend on which stages before it were cached.
         torch.manual_seed(0)
         make(stage)
-        stage.save_json("stage", {"seconds": round(time.process_time() - started, 1), "files": _contents(stage)})
+        stage.save_json("stage", {"files": _contents(stage)})
         shutil.rmtree(stage.scratch, ignore_errors=True)
         return stage
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
-from textling.files import read_records, read_toml
+from textling.files import read_toml
 from textling.text.emoji_forms import all_emoji, plain_form
 from textling.training.emoji.samples import Sample, words_of
 from textling.training.emoji.written import WRITTEN, plain_emoji
+from textling.training.sources import rows_if_present
 
 Phrase = tuple[str, ...]
 Tags = dict[str, dict[Phrase, float]]
@@ -44,7 +45,7 @@ def public_tags(data: Path) -> Tags:
         for alias in EMOJI_DATA[entry.emoji].get("alias", []):
             add(entry.emoji, alias, 0.5)
     for name, trust in KEYWORD_FILES.items():
-        for record in read_records(data / name, ["emoji", "keywords"]) if (data / name).exists() else ():
+        for record in rows_if_present(data / name, "emoji", "keywords"):
             for keyword in record["keywords"]:
                 # Flags list their country's two-letter code, which is mostly some other word.
                 if len(keyword) > 2 or not keyword.isalpha():

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from textling.errors import TextlingError, require_extra
 from textling.evaluation.emoji_examples import Message, emoji_runs, first_example, read_messages
@@ -18,16 +17,11 @@ _CONTACT_TYPES = ("address", "phone", "url", "email", "iban", "tracking", "otp")
 _IDENTIFIER = re.compile(r"(?<![\w.+-])[\w.+-]*@\w[\w.@-]*|\d{3,}")
 
 
-class Parts(NamedTuple):
-    """Messages split so that no author is in two parts."""
+def prepare_messages(files: Sequence[Path], column: str, language: str | None) -> list[list[Message]]:
+    """The usable messages, without contact details or duplicates, and in `language` if one is given.
 
-    training: list[Message]
-    validation: list[Message]
-    test: list[Message]
-
-
-def prepare_messages(files: Sequence[Path], column: str, language: str | None) -> Parts:
-    """The usable messages, without contact details or duplicates, and in `language` if one is given."""
+    They come in three parts, for training, validation and the test, and no author is in two.
+    """
     read = [Message(text[-_LONGEST_MESSAGE:], author) for text, author in read_messages(files, column)]
     messages = strip_contacts([message for message in read if emoji_runs(message.text)[0]])
     messages = [message for message in messages if text_key(EMOJI.sub("", message.text))]
@@ -41,7 +35,7 @@ def prepare_messages(files: Sequence[Path], column: str, language: str | None) -
             f"A usable message has text{f' in {language!r}' if language else ''} before an emoji, and is no duplicate."
         )
     training, held_out = _split(messages, _HELD_OUT_SHARE)
-    return Parts(training, *_split(held_out, 0.5))
+    return [training, *_split(held_out, 0.5)]
 
 
 def strip_contacts(messages: Sequence[Message]) -> list[Message]:

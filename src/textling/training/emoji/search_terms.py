@@ -3,14 +3,12 @@
 import json
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from textling.emoji.search import language_of
-from textling.files import read_records
 from textling.text.emoji_forms import all_emoji, plain_form
 from textling.training.emoji.written import WRITTEN, written_lines
+from textling.training.sources import rows_if_present
 
 SearchTerms = dict[str, dict[str, dict[str, list[str]]]]
 """Language, kind of term, emoji, terms."""
@@ -29,20 +27,17 @@ def search_terms(data: Path) -> SearchTerms:
             listed = found[language_of(locale)][kind][plain]
             listed += [term for term in dict.fromkeys(terms) if term not in listed]
 
-    def records(name: str) -> Iterator[dict[str, Any]]:
-        yield from read_records(data / name, ["emoji"]) if (data / name).exists() else ()
-
     for entry in all_emoji():
         add("en", "name", entry.emoji, entry.name)
-    for row in records(CLDR):
+    for row in rows_if_present(data / CLDR, "emoji"):
         name = row["name"] or ""
         # A flag is named "flag: France", in each language's words.
         is_flag = row["emoji"][0] == "🏴" or "🇦" <= row["emoji"][0] <= "🇿"
         add(row["lang"], "name", row["emoji"], name.replace("：", ":").rpartition(":")[2].strip() if is_flag else name)
         add(row["lang"], "keyword", row["emoji"], *row["keywords"])
-    for row in records(SHORTCODES):
+    for row in rows_if_present(data / SHORTCODES, "emoji"):
         add("en", "shortcode", row["emoji"], *row["shortcodes"])
-    for row in records(EMOJILIB):
+    for row in rows_if_present(data / EMOJILIB, "emoji"):
         add("en", "keyword", row["emoji"], *(keyword.replace("_", " ") for keyword in row["keywords"]))
     for line in written_lines([WRITTEN / "search.tsv", *WRITTEN.glob("chat/*_words.tsv")]):
         for place, emoji in enumerate(line.emoji):

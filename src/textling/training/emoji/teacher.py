@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 
@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from torch import nn
 
-from textling.files import read_records
 from textling.text.emoji_forms import all_emoji
 from textling.training.emoji.chat import chat_lines, situation_lines
 from textling.training.emoji.corpus import CHAT, MOST_TARGETS, Corpus, Source
@@ -19,8 +18,9 @@ from textling.training.emoji.samples import Sample, words_of
 from textling.training.emoji.settings import MixSettings, TeacherSettings
 from textling.training.emoji.task import EmojiTask
 from textling.training.emoji.vectors import SentenceVectors
-from textling.training.emoji.written import WRITTEN, Line, written_lines
+from textling.training.emoji.written import WRITTEN, written_lines
 from textling.training.loop import Schedule, fit
+from textling.training.sources import rows_if_present
 from textling.training.stages import Stage
 
 # These subtitles' translations are sometimes another line's.
@@ -76,7 +76,7 @@ def label(stage: Stage, teacher: Stage, vectors: SentenceVectors, settings: Teac
 def taught_sources(labelled: Stage) -> list[Source]:
     """What `label` saved. Grave sentences are few, so they are a source of their own, to be drawn more often."""
     labels, arrays = np.array([entry.emoji for entry in all_emoji()], object), labelled.arrays()
-    known: Mapping[str, Line] = {line.text: line for line in situation_lines()}
+    known = {line.text: line for line in situation_lines()}
     sources = {name: Source(name, []) for name in ("taught", "taught grave", "situations")}
     columns = (labels[arrays["classes"]].tolist(), arrays["shares"].tolist(), arrays["grave"].tolist())
     for text, emoji, shares, grave in zip(labelled.json("texts"), *columns, strict=True):
@@ -89,7 +89,7 @@ def taught_sources(labelled: Stage) -> list[Source]:
 
 def _head(embedding: nn.Module, size: int, settings: TeacherSettings) -> EmojiClassifier:
     drop, width = nn.Dropout(settings.dropout), settings.width
-    layers: Sequence[nn.Module] = (drop, nn.Linear(size, 2 * width), nn.GELU(), drop, nn.Linear(2 * width, width + 1))
+    layers = (drop, nn.Linear(size, 2 * width), nn.GELU(), drop, nn.Linear(2 * width, width + 1))
     return EmojiClassifier(embedding, nn.Sequential(nn.Flatten(), *layers), nn.Linear(width, len(all_emoji())))
 
 
@@ -97,7 +97,7 @@ def _public_sentences(data: Path, files: Mapping[str, str], limits: Mapping[str,
     """Each sentence, with what the teacher reads for it: its English if it has one, which is understood best."""
     sentences: dict[str, str] = {}
     for name, file in files.items():
-        rows = list(read_records(data / file, ["text"])) if (data / file).exists() else []
+        rows = list(rows_if_present(data / file, "text"))
         for row in random.Random(0).sample(rows, min(limits[name], len(rows))):
             read = (name != _MISALIGNED and row.get("english")) or row["text"]
             sentences[row["text"]] = sentences[read] = read

@@ -3,10 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
-from typing import Any, cast
-
-import torch
-from numpy.typing import NDArray
+from typing import cast
 
 from textling.evaluation.links import model_finder, score_finders, score_spans, shape_baseline
 from textling.evaluation.links_data import Message
@@ -15,19 +12,9 @@ from textling.links.link import Context
 from textling.links.network.model import SpanModel
 from textling.runtime.session import Session
 from textling.training.gate import Decided
-from textling.training.links.network import LinkNetwork
+from textling.training.links.network import LinkNetwork, TorchSession
 
 _COMPARED_MESSAGES = 5000
-
-
-class _TorchSession:
-    def __init__(self, network: torch.nn.Module) -> None:
-        self._network = network
-
-    def run(self, inputs: dict[str, NDArray[Any]]) -> list[NDArray[Any]]:
-        with torch.no_grad():
-            results = self._network(**{name: torch.from_numpy(array) for name, array in inputs.items()})
-        return [result.numpy() for result in results]
 
 
 class _TrainedModel(SpanModel):
@@ -35,8 +22,8 @@ class _TrainedModel(SpanModel):
 
     def __init__(self, folder: Path, network: LinkNetwork) -> None:
         super().__init__(folder)
-        self._token_graph = cast(Session, _TorchSession(network.tokens))
-        self._span_graph = cast(Session, _TorchSession(network.spans))
+        self._token_graph = cast(Session, TorchSession(network.tokens))
+        self._span_graph = cast(Session, TorchSession(network.spans))
 
 
 def compare_decisions(

@@ -9,7 +9,6 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
 from textling.errors import TextlingError
 from textling.files import read_toml
@@ -17,18 +16,8 @@ from textling.files import read_toml
 _SYNTAX = re.compile(r"([\[|\]]|\{[^{}]+\})")
 _RANGE = re.compile(r"(\d+)-(\d+)")
 
-
-class _Slot(NamedTuple):
-    name: str
-
-
-class _Number(NamedTuple):
-    low: int
-    high: int
-    width: int
-
-
-Template = list["str | _Slot | _Number | list[Template]"]
+Slot = Callable[["Grammar", Random], str]
+Template = list["str | Slot | list[Template]"]
 Rules = dict[str, list[Template]]
 
 
@@ -52,12 +41,14 @@ def parse(source: str) -> Template:
     return open_choices[0][0]
 
 
-def _slot(name: str) -> _Slot | _Number:
+def _slot(name: str) -> Slot:
     if bounds := _RANGE.fullmatch(name):
-        return _Number(int(bounds[1]), int(bounds[2]), len(bounds[1]))
-    if name[0] == "d" and name[1:].isdecimal():
-        return _Number(0, 10 ** int(name[1:]) - 1, int(name[1:]))
-    return _Slot(name)
+        low, high, width = int(bounds[1]), int(bounds[2]), len(bounds[1])
+    elif name[0] == "d" and name[1:].isdecimal():
+        low, high, width = 0, 10 ** int(name[1:]) - 1, int(name[1:])
+    else:
+        return lambda grammar, rng: grammar.say(name, rng)
+    return lambda _, rng: str(low + int(rng.random() * (high - low + 1))).zfill(width)
 
 
 def parse_rules(table: Mapping[str, str]) -> Rules:
@@ -81,22 +72,18 @@ class Grammar:
     def say(self, name: str, rng: Random) -> str:
         """One text for a slot."""
         if templates := self.rules.get(name):
-            return self._expand(templates[int(rng.random() * len(templates))], rng)
+            return self._expand_one(templates, rng)
         if name not in self.functions:
             raise TextlingError(
                 f"A phrase file uses the slot {{{name}}}, which has no rule. Add one, or mend the name."
             )
         return self.functions[name](rng)
 
-    def _expand(self, template: Template, rng: Random) -> str:
+    def _expand_one(self, choice: list[Template], rng: Random) -> str:
         text = ""
-        for part in template:
+        for part in choice[int(rng.random() * len(choice))]:
             if isinstance(part, str):
                 text += part
-            elif isinstance(part, list):
-                text += self._expand(part[int(rng.random() * len(part))], rng)
-            elif isinstance(part, _Slot):
-                text += self.say(part.name, rng)
             else:
-                text += str(part.low + int(rng.random() * (part.high - part.low + 1))).zfill(part.width)
+                text += self._expand_one(part, rng) if isinstance(part, list) else part(self, rng)
         return text

@@ -1,8 +1,10 @@
 """The article's scoring and classification networks, over one embedding of hashed character n-grams."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from textling.links.network.candidates import MAX_DIGITS, MAX_WORDS, WINDOW
@@ -160,3 +162,20 @@ class LinkNetwork(nn.Module):
         with torch.no_grad():
             wider.weight[: known.out_features], wider.bias[: known.out_features] = known.weight, known.bias
         self.spans.classification[-1] = wider
+
+
+@dataclass(frozen=True)
+class TorchSession:
+    """Runs a network as its exported graph is run."""
+
+    network: nn.Module
+
+    def run(self, inputs: dict[str, NDArray[Any]]) -> list[NDArray[Any]]:
+        """The outputs, in order."""
+        with torch.no_grad():
+            return [result.numpy() for result in self.network(**as_tensors(inputs, "cpu"))]
+
+
+def as_tensors(arrays: dict[str, NDArray[Any]], device: torch.device | str) -> dict[str, Tensor]:
+    """Named arrays, on `device`."""
+    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from textling.evaluation.links_data import script_of
-from textling.files import read_records, read_rows
+from textling.files import read_rows
 from textling.training.links.addresses import is_address
+from textling.training.sources import rows_if_present
 from textling.training.splits import split_by_group, text_key
 
 ADDRESSES, PHONES, NAMES = (f"links/pieces/{name}.jsonl.gz" for name in ("addresses", "phones", "names"))
@@ -53,18 +54,14 @@ class Pieces:
 def read_pieces(data: Path, sentence_files: Sequence[str], chat_files: Sequence[str]) -> Pieces:
     """The pieces in those of the files that a data folder has. `chat_files` are English messages or dialogues."""
     pieces = Pieces()
-
-    def rows(name: str, *columns: str) -> Iterator[dict[str, Any]]:
-        return read_records(data / name, ("text", *columns)) if (data / name).is_file() else iter(())
-
-    _read_addresses(rows(ADDRESSES, "country"), pieces)
-    for row in rows(PHONES, "country"):
+    _read_addresses(rows_if_present(data / ADDRESSES, "text", "country"), pieces)
+    for row in rows_if_present(data / PHONES, "text", "country"):
         pieces.phones[row["country"]].append(row["text"])
-    for row in rows(NAMES):
+    for row in rows_if_present(data / NAMES, "text"):
         if not _DIGIT.search(row["text"]) or len(row["text"]) < 16:
             pieces.names[script_of(row["text"])].append(row["text"])
     for name in sentence_files:
-        for row in rows(name, "lang"):
+        for row in rows_if_present(data / name, "text", "lang"):
             if not _MAYBE_ENTITY.search(row["text"]):
                 pieces.sentences[row["lang"]].append(row["text"].strip('"'))
     for name in (name for name in chat_files if (data / name).is_file()):

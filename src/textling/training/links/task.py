@@ -1,6 +1,7 @@
 """What the link networks learn from a batch of labelled messages."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from random import Random
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from textling.evaluation.links_data import Message
 from textling.links.network.candidates import Candidate, candidates, pair_up, span_inputs
 from textling.links.network.characters import Indices
 from textling.links.network.tokens import Tokens, tokenize
-from textling.training.links.network import LinkNetwork
+from textling.training.links.network import LinkNetwork, TorchSession, as_tensors
 
 # Each message adds about this many likely first and last tokens to the candidates, beside its entities' own.
 _EDGES_PER_MESSAGE = 1.3
@@ -30,32 +31,22 @@ class _Gold(NamedTuple):
     """0 for a span that only looks like an entity."""
 
 
+@dataclass
 class LinkTask:
-    """Trains on fresh messages at every step.
+    """Trains on fresh messages at every step."""
 
-    Args:
-        source: Makes a labelled message.
-        shifted_negatives: Whether the classification network learns that part of an entity is no entity.
-    """
-
-    def __init__(
-        self,
-        network: LinkNetwork,
-        types: Sequence[str],
-        source: Callable[[Random], Message],
-        *,
-        steps: int,
-        needs_digit: bool,
-        shifted_negatives: bool,
-    ) -> None:
-        self.network = network
-        self._labels = {kind: label for label, kind in enumerate(types, 1)}
-        self.source, self._steps = source, steps
-        self._needs_digit, self._shifted_negatives = needs_digit, shifted_negatives
+    network: LinkNetwork
+    types: Sequence[str]
+    source: Callable[[Random], Message]
+    """Makes a labelled message."""
+    steps: int
+    needs_digit: bool
+    shifted_negatives: bool
+    """Whether the classification network learns that part of an entity is no entity."""
 
     def plan(self, batch_size: int, rng: np.random.Generator) -> Sequence[int]:
         """An epoch is a number of batches; each is described by its size alone."""
-        return [batch_size] * self._steps
+        return [batch_size] * self.steps
 
     def loss(self, batch: int, rng: np.random.Generator, device: torch.device) -> Tensor:
         """The losses of the token network, the scoring network and the classification network."""
@@ -65,18 +56,18 @@ class LinkTask:
         gold = self._gold(messages, tokens)
         kept = rng.random(len(tokens.ngrams)) >= _NGRAM_DROPOUT * self.network.training
         tokens = tokens._replace(ngrams=tokens.ngrams[kept], owners=tokens.owners[kept])
-        vectors, states, edges = self.network.tokens.logits(**_tensors(tokens.inputs(), device))
+        vectors, states, edges = self.network.tokens.logits(**as_tensors(tokens.inputs(), device))
         spans = self._candidates(tokens, gold, edges.detach().float().cpu().numpy(), batch, rng)
         inputs = span_inputs(tokens, spans)
-        scores, logits = self.network.spans.logits(vectors, states, **_tensors(inputs, device))
+        scores, logits = self.network.spans.logits(vectors, states, **as_tensors(inputs, device))
 
         entities = _Gold(*(column[gold.labels > 0] for column in gold))
         roles = _roles(entities, len(tokens.starts))
         labels = _span_labels(spans, entities)
         inside = roles[:, 2].cumsum()
         apart = inside[inputs["lasts"]] == inside[inputs["firsts"] - 1]
-        taught = np.where(apart | (labels > 0) | self._shifted_negatives, labels, -1)
-        targets = _tensors({"roles": roles, "valid": (labels > 0).astype(np.float32), "labels": taught}, device)
+        taught = np.where(apart | (labels > 0) | self.shifted_negatives, labels, -1)
+        targets = as_tensors({"roles": roles, "valid": (labels > 0).astype(np.float32), "labels": taught}, device)
         weights = edges.new_tensor([1.0, 1.0, 0.2])
         total = binary_cross_entropy_with_logits(edges, targets["roles"], weights, reduction="sum")
         total += binary_cross_entropy_with_logits(scores, targets["valid"], reduction="sum")
@@ -95,9 +86,7 @@ class LinkTask:
             messages = [self.source(chance) for _ in range(size)]
             tokens = self._tokenize(messages)
             for_tokens.append(tokens.inputs())
-            with torch.no_grad():
-                results = self.network.tokens(**_tensors(for_tokens[-1], torch.device("cpu")))
-            vectors, states, edges = (result.numpy() for result in results)
+            vectors, states, edges = TorchSession(self.network.tokens).run(for_tokens[-1])
             spans = self._candidates(tokens, self._gold(messages, tokens), edges, size, np.random.default_rng(size))
             for_spans.append({"vectors": vectors, "states": states, **span_inputs(tokens, spans)})
         return for_tokens, for_spans
@@ -107,14 +96,15 @@ class LinkTask:
         return tokenize([message.text for message in messages], architecture.buckets, tuple(architecture.dilations))
 
     def _gold(self, messages: Sequence[Message], tokens: Tokens) -> _Gold:
+        labels = {kind: label for label, kind in enumerate(self.types, 1)}
         rows = [
-            (origin + span.start, origin + span.end, self._labels.get(span.type, 0))
+            (origin + span.start, origin + span.end, labels.get(span.type, 0))
             for message, origin in zip(messages, tokens.origins[1:], strict=False)
             for span in message.spans
         ]
-        starts, ends, labels = np.array(rows, np.int64).reshape(-1, 3).T
+        starts, ends, kinds = np.array(rows, np.int64).reshape(-1, 3).T
         firsts, lasts = tokens.ends.searchsorted(starts, "right"), tokens.starts.searchsorted(ends) - 1
-        return _Gold(*(column[firsts <= lasts] for column in (firsts, lasts, labels)))
+        return _Gold(*(column[firsts <= lasts] for column in (firsts, lasts, kinds)))
 
     def _candidates(
         self, tokens: Tokens, gold: _Gold, edges: NDArray[Any], messages: int, rng: np.random.Generator
@@ -128,11 +118,7 @@ class LinkTask:
         )
         moved = zip(moved_firsts.tolist(), moved_lasts.tolist(), strict=True)
         pairs = sorted({*pair_up(tokens, firsts.tolist(), lasts.tolist()), *moved})
-        return candidates(tokens, [(first, last) for first, last in pairs if first <= last], self._needs_digit)
-
-
-def _tensors(arrays: dict[str, NDArray[Any]], device: torch.device) -> dict[str, Tensor]:
-    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+        return candidates(tokens, [(first, last) for first, last in pairs if first <= last], self.needs_digit)
 
 
 def _roles(entities: _Gold, count: int) -> NDArray[np.float32]:
