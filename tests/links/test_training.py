@@ -65,6 +65,7 @@ def test_a_list_of_values_adds_a_type_to_a_released_model_and_keeps_the_others(t
     assert f1["part"] >= 60 and f1["phone"] >= 55
     assert {"part", "address", "phone"} <= set(Linkifier(tmp_path / "model").types)
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
+    assert "weights of the links model" in (tmp_path / "model" / "README.md").read_text(encoding="utf-8")
     with pytest.raises(TextlingError, match="forget its type part"):
         train_links_model(recipe, tmp_path / "next", values={"bin": PARTS}, base=tmp_path / "model")
 

@@ -120,6 +120,26 @@ def test_bad_spans_name_their_row(tmp_path, spans):
         read_messages([write_rows(tmp_path / "m.jsonl", {"text": "fine"}, {"text": "short", "spans": spans})])
 
 
+def test_a_dates_values_are_a_list(tmp_path):
+    row = {"text": "Friday", "spans": [{"start": 0, "end": 6, "type": "datetime", "values": "2025-06-13"}]}
+    with pytest.raises(TextlingError, match="row 1: values is not a list"):
+        read_messages([write_rows(tmp_path / "m.jsonl", row)])
+
+
+def test_a_rows_language_may_be_a_whole_tag(tmp_path):
+    rows = [{"lang": "en-GB"}, {"lang": "zh_Hant_TW"}, {"lang": "en-GB", "region": "ie"}, {"lang": "hi-Latn"}]
+    read = read_messages([write_rows(tmp_path / "m.jsonl", *({"text": "hi", **row} for row in rows))])
+    assert [(row.language, row.region) for row in read] == [("en", "GB"), ("zh", "TW"), ("en", "IE"), ("hi", None)]
+
+
+def test_a_null_is_no_value(tmp_path):
+    path = write_rows(tmp_path / "v.jsonl", *({"value": value} for value in [None, *range(20)]))
+    own = OwnData({"part": path}, [], None)
+    held_out = own.held_out_messages(PHRASES, Pieces())
+    entities = {row.text[span.start : span.end] for row in held_out for span in row.spans}
+    assert own.always_has_digit and "None" not in entities
+
+
 def test_scores_count_exact_spans_of_the_labelled_types_only():
     phones = frozenset({"phone"})
     messages = [Message("1234 5678", (Span(0, 4, "phone"), Span(5, 9, "phone")), phones), Message("1234", (), phones)]

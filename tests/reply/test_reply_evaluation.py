@@ -30,6 +30,12 @@ def test_a_spreadsheet_and_json_lines_join_one_speakers_turns(tmp_path):
     assert read_conversations([tmp_path]) == [Conversation(("hi you there?", "yes"))] * 2
 
 
+def test_an_emotion_is_read_in_any_letter_case(tmp_path):
+    (tmp_path / "a.csv").write_text("conv_id,context,utterance\n1,Proud,I won\n")
+    (tmp_path / "b.jsonl").write_text('{"turns": ["I won"], "emotion": "Proud"}')
+    assert read_conversations([tmp_path]) == [Conversation(("I won",), "proud")] * 2
+
+
 def test_bad_turns_name_their_place(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"turns": ["a", "b"]}\n{"turns": "ab"}\n')
     with pytest.raises(TextlingError, match="conversation 2"):

@@ -82,14 +82,15 @@ def _message(record: dict[str, Any]) -> Message:
     if not isinstance(text, str):
         raise TypeError("text is not a string")
     spans = sorted(_span(entry, text) for entry in _items(record, "spans"))
-    language = str(record.get("lang") or "und").lower()
+    language, *subtags = re.split("[-_]", str(record.get("lang") or "und").lower())
+    region = record.get("region") or next((subtag for subtag in subtags if len(subtag) == 2), "")
     group = next((str(record[name]) for name in ("author", "conversation") if record.get(name) not in (None, "")), None)
     message = Message(
         text,
         tuple(spans),
         frozenset(map(str, _items(record, "types"))),
         "en" if language == "und" else language,
-        str(record.get("region") or "").upper() or None,
+        str(region).upper() or None,
         group=group,
     )
     return message._replace(now=datetime.fromisoformat(record["now"])) if record.get("now") else message
@@ -98,7 +99,7 @@ def _message(record: dict[str, Any]) -> Message:
 def _items(record: dict[str, Any], name: str) -> list[Any]:
     """A list, which a cell of a spreadsheet holds as JSON."""
     value = record.get(name) or []
-    items = json.loads(value) if isinstance(value, str) else value
+    items = json.loads(value) if isinstance(value, str) and value.lstrip().startswith("[") else value
     if not isinstance(items, list):
         raise TypeError(f"{name} is not a list")
     return items
@@ -108,4 +109,4 @@ def _span(entry: dict[str, Any], text: str) -> Span:
     start, end = int(entry["start"]), int(entry["end"])
     if not 0 <= start < end <= len(text):
         raise ValueError(f"the span {start} to {end} is not within the text's {len(text)} code points")
-    return Span(start, end, str(entry["type"]), tuple(entry.get("values") or ()))
+    return Span(start, end, str(entry["type"]), tuple(map(str, _items(entry, "values"))))

@@ -57,33 +57,15 @@ def read_conversations(paths: Iterable[StrPath]) -> list[Conversation]:
                 f'{path} is plain text. Give conversations as JSON Lines, each line {{"turns": [...]}}.'
             )
         conversations += {"csv": _from_csv, "jsonl": _from_json_lines}.get(kind, _from_chat)(path)
-    return conversations
+    return [talk for talk in conversations if talk.turns]
 
 
-def conversation_of(record: dict[str, Any], where: str) -> Conversation:
-    """A JSON object as a conversation. Turns that name their speaker are joined while the speaker stays the same."""
-    turns = record["turns"]
-    if not isinstance(turns, list) or not all(isinstance(_text_of(turn), str) for turn in turns):
-        raise TextlingError(f'{where}: "turns" must be a list of strings, or of objects with "speaker" and "text".')
-    spoken = [
-        (turn.get("speaker", place % 2) if isinstance(turn, dict) else place % 2, _text_of(turn))
-        for place, turn in enumerate(turns)
-    ]
-    emotion, situation = (record.get(name) for name in ("emotion", "situation"))
-    return Conversation(
-        _alternating(spoken),
-        emotion.strip().lower() or None if isinstance(emotion, str) else None,
-        situation if isinstance(situation, str) else None,
-    )
-
-
-def _text_of(turn: Any) -> Any:
-    return turn.get("text") if isinstance(turn, dict) else turn
-
-
-def _alternating(spoken: Iterable[tuple[object, str]]) -> tuple[str, ...]:
+def _conversation(spoken: Iterable[tuple[object, str]], emotion: Any = None, situation: Any = None) -> Conversation:
+    """From (speaker, text) turns, which are joined while the speaker stays the same."""
     runs = groupby((turn for turn in spoken if turn[1].strip()), key=lambda turn: turn[0])
-    return tuple(" ".join(text.strip() for _, text in run) for _, run in runs)
+    turns = tuple(" ".join(text.strip() for _, text in run) for _, run in runs)
+    label = emotion.strip().lower() if isinstance(emotion, str) else None
+    return Conversation(turns, label or None, situation if isinstance(situation, str) else None)
 
 
 def _from_chat(path: Path) -> Iterator[Conversation]:
@@ -96,13 +78,20 @@ def _from_chat(path: Path) -> Iterator[Conversation]:
             stretches.setdefault(chat, []).append([])
         latest[chat] = time
         stretches[chat][-1].append((sender, text))
-    return (Conversation(_alternating(spoken)) for chat in stretches.values() for spoken in chat)
+    return (_conversation(spoken) for chat in stretches.values() for spoken in chat)
 
 
 def _from_json_lines(path: Path) -> Iterator[Conversation]:
     for number, record in enumerate(read_records(path, ["turns"]), 1):
-        if (talk := conversation_of(record, f"{path}, conversation {number}")).turns:
-            yield talk
+        listed = record["turns"]
+        turns = [one if isinstance(one, dict) else {"text": one} for one in listed] if isinstance(listed, list) else []
+        if not isinstance(listed, list) or not all(isinstance(turn.get("text"), str) for turn in turns):
+            raise TextlingError(
+                f'{path}, conversation {number}: "turns" must be a list of strings, '
+                'or of objects with "speaker" and "text".'
+            )
+        spoken = [(turn.get("speaker", place % 2), turn["text"]) for place, turn in enumerate(turns)]
+        yield _conversation(spoken, record.get("emotion"), record.get("situation"))
 
 
 def _from_csv(path: Path) -> Iterator[Conversation]:
@@ -113,8 +102,7 @@ def _from_csv(path: Path) -> Iterator[Conversation]:
         rows_of.setdefault(row["conv_id"], []).append(row)
     for rows in rows_of.values():
         spoken = [(row.get("speaker", place % 2), row["utterance"]) for place, row in enumerate(rows)]
-        if turns := _alternating(spoken):
-            yield Conversation(turns, rows[0].get("context") or None, rows[0].get("prompt") or None)
+        yield _conversation(spoken, rows[0].get("context"), rows[0].get("prompt") or None)
 
 
 def _csv_rows(path: Path) -> Iterator[dict[str, str]]:

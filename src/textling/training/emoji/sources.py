@@ -108,7 +108,10 @@ def _message_files(data: Path, settings: DataSettings) -> dict[str, Path]:
     folder = data / "emoji" / "train"
     files = {path.name.partition(".")[0]: path for path in (data_files([folder]) if folder.is_dir() else [])}
     if not (kept := {name: path for name, path in files.items() if name not in settings.left_out}):
-        raise TextlingError(f"{data} has no messages in emoji/train. Give the folder that holds that and emoji/dev.")
+        raise TextlingError(
+            f"{data} has no messages in emoji/train, and `textling data fetch` gets none. "
+            "Put files of messages with their emoji there."
+        )
     return kept
 
 

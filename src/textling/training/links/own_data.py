@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from random import Random
 
@@ -50,7 +51,9 @@ class OwnData:
         rows = [_learnable(message) for message in unique]
         self._messages, self._held_out = split_by_group(rows, lambda row: row.group or row.text, share=_HELD_OUT_SHARE)
         labelled = [(span.type, row.text[span.start : span.end]) for row in self._messages for span in row.spans]
-        self._has_digits = all(_DIGIT.search(value) for _, value in labelled)
+        every_value = chain((value for _, value in labelled), *self._values.values())
+        self.always_has_digit = all(map(_DIGIT.search, every_value))
+        """Whether a text without a digit can be skipped."""
         for kind, value in labelled:
             if kind not in ("address", "phone"):
                 self._values.setdefault(kind, []).append(value)
@@ -65,10 +68,6 @@ class OwnData:
     def identity(self) -> object:
         """What tells this data from other data."""
         return self._values, [(message.text, message.spans) for message in self._messages]
-
-    def always_has_digit(self) -> bool:
-        """Whether a text without a digit can be skipped."""
-        return self._has_digits and all(_DIGIT.search(value) for values in self._values.values() for value in values)
 
     def plain_sentences(self) -> list[str]:
         """The messages without an entity, which make the best context for synthetic ones."""
@@ -107,7 +106,7 @@ class OwnData:
 
 
 def _read_values(path: Path) -> list[str]:
-    cells = (str(record["value"]).strip() for record in read_records(path, ("value",)))
+    cells = (str(row["value"]).strip() for row in read_records(path, ("value",)) if row["value"] is not None)
     values = deduplicate(filter(None, cells), str)
     if len(values) < _FEWEST_VALUES:
         raise TextlingError(f"{path} has {len(values)} different values. Give at least {_FEWEST_VALUES}, one a line.")

@@ -100,13 +100,15 @@ def train_links_model(
         gate = replace(gate, floors={})
     phrases = recipe.path.parent / synthesis.phrases if synthesis.phrases else RECIPES / "links" / "phrases"
     own = OwnData(values or {}, messages, base)
-    used = present_files(data, [ADDRESSES, PHONES, NAMES, *synthesis.sentences, *synthesis.chat]) if data else []
-    if data and not used:
-        raise TextlingError(f"{data} has none of the files that the recipe reads. Run `textling data fetch links`.")
-    files = [data / name for name in used] if data else []
-    labelled = [data / name for name in recipe.section("evaluation", Evaluation).files] if data else []
-    evaluation = read_messages(path for path in labelled if path.is_file())
-    pieces = read_pieces(data, synthesis.sentences, synthesis.chat) if data else Pieces()
+    pieces, sources, files, evaluation = Pieces(), [], [], []
+    if data:
+        used = present_files(data, [ADDRESSES, PHONES, NAMES, *synthesis.sentences, *synthesis.chat])
+        if not used:
+            raise TextlingError(f"{data} has none of the files that the recipe reads. Run `textling data fetch links`.")
+        sources, files = card_rows("links", used), [data / name for name in used]
+        labelled = [data / name for name in recipe.section("evaluation", Evaluation).files]
+        evaluation = read_messages(path for path in labelled if path.is_file())
+        pieces = read_pieces(data, synthesis.sentences, synthesis.chat)
     pieces.sentences["en"].extend(own.plain_sentences())
 
     torch.manual_seed(schedule.seed)
@@ -114,6 +116,7 @@ def train_links_model(
         folder = ModelFolder(base, "links")
         network, types, needs_digit = _restore(folder, own)
         start: object = folder.files
+        sources.append([f"The weights of the links model {folder.version}", "Those of the sources in its own card"])
         # Without weights of its own, a model uses the bundled ones, which improve with each release.
         dates = folder.file(DATE_WEIGHTS).read_bytes() if base and DATE_WEIGHTS in folder else None
     else:
@@ -148,7 +151,7 @@ def train_links_model(
         held_out = held_out_messages(synthesizer, pieces)
         tables, scores = score_model(writer.path, own.held_out_messages(phrases, pieces), held_out, evaluation)
         tables += writer.gate(gate, compare_decisions(network, writer.path, task.source), scores)
-        writer.write_card(replace(card, data=[*card_rows("links", used), *card.data, *own.card_rows()]), tables)
+        writer.write_card(replace(card, data=[*sources, *card.data, *own.card_rows()]), tables)
     if fine_tuning and not keep_checkpoints:
         cache.forget()
     return tables
@@ -166,4 +169,4 @@ def _restore(folder: ModelFolder, own: OwnData) -> tuple[LinkNetwork, list[str],
     load_weights(network.spans, folder, SPAN_GRAPH)
     new = [kind for kind in own.types if kind not in known]
     network.add_types(len(new))
-    return network, known + new, own.always_has_digit()
+    return network, known + new, own.always_has_digit
