@@ -23,6 +23,7 @@ from pathlib import Path
 from typing import Any
 
 import speed_peers
+from fasttext_peer import FastText
 from links_peers import find_with_peers
 from local_server import running_server
 
@@ -82,12 +83,12 @@ def library(inputs: dict[str, list[str]], work: Path) -> Iterator[list[Cell]]:
     def row(what: str, size: str, beside: str, ours: float, theirs: float) -> list[Cell]:
         return [what, size, round(ours), beside, round(theirs), f"{theirs / ours:.2f}"]
 
-    mobilebert, fasttext, bert = speed_peers.mobilebert(work), speed_peers.fasttext(work), speed_peers.bert(work)
+    mobilebert, fasttext, bert = speed_peers.mobilebert(work), FastText(work), speed_peers.bert(work)
     for size in ("short", "long"):
-        ours, fast, slow = microseconds([emoji.suggest, fasttext, mobilebert], inputs[size])
+        ours, fast, slow = microseconds([emoji.suggest, fasttext.native, mobilebert], inputs[size])
         yield row("Emoji, top 24", size, "MobileBERT, 2 layers, int8", ours, slow)
         yield row("Emoji, top 24", size, "fastText, quantised", ours, fast)
-    times = microseconds([emoji.suggest_batch, speed_peers.fasttext_batch(work)], [inputs["short"]])
+    times = microseconds([emoji.suggest_batch, fasttext.native_batch], [inputs["short"]])
     yield row("Emoji, batch", "short", "fastText, batch", *(total / len(inputs["short"]) for total in times))
     peers = partial(find_with_peers, language="en", region="US", now=NOW)
     for size in inputs:

@@ -5,15 +5,14 @@ A network's speed does not depend on its weights, so MobileBERT and BERT are lef
 
 import subprocess
 import sys
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+import fasttext_peer
 import numpy as np
 
 from textling.emoji.vocabulary import FIRST_WORD, Vocabulary
 from textling.emoji.words import split_words
-from textling.evaluation.emoji_examples import read_examples
 from textling.runtime.folder import ModelFolder
 from textling.runtime.session import Session
 
@@ -43,22 +42,6 @@ def mobilebert(work: Path) -> Call:
     return suggest
 
 
-def fasttext(work: Path) -> Call:
-    """Quantised fastText, to the top 24, through its native call: its Python wrapper fails under NumPy 2."""
-    from fasttext import load_model
-
-    predict = load_model(str(work / "emoji.ftz")).f.predict
-    return lambda text: predict(" ".join(split_words(text)) + "\n", 24, 0.0, "strict")
-
-
-def fasttext_batch(work: Path) -> Callable[[list[str]], object]:
-    """The same, through its native call for many lines."""
-    from fasttext import load_model
-
-    predict = load_model(str(work / "emoji.ftz")).f.multilinePredict
-    return lambda texts: predict([" ".join(split_words(text)) + "\n" for text in texts], 24, 0.0, "strict")
-
-
 def bert(work: Path) -> Call:
     """One pass of BERT-base in int8, without any search for replies."""
     from tokenizers import Tokenizer
@@ -77,20 +60,6 @@ def _build_mobilebert(path: Path) -> None:
     settings = load_recipe("emoji", "paper").section("network", NetworkSettings, layers=2)
     network = build_classifier(settings, MOBILEBERT_WORDS, MOBILEBERT_LENGTH, CLASSES)
     export_graph(network, [{"ids": np.arange(FIRST_WORD, FIRST_WORD + 24).reshape(2, 12)}], ["out"], path, "int8")
-
-
-def _build_fasttext(path: Path, data: Path) -> None:
-    from fasttext import train_supervised
-
-    names = ("pan17", "stream_2016", "reddit_titles", "youtube_comments", "play_reviews")
-    examples = read_examples([data / "emoji" / "train" / f"{name}.jsonl.gz" for name in names])
-    labels = dict(Counter(example.emoji for example in examples).most_common(CLASSES))
-    lines = (f"__label__{emoji} {' '.join(split_words(text))}\n" for text, emoji in examples if emoji in labels)
-    corpus = path.with_name("fasttext.txt")
-    corpus.write_text("".join(lines), encoding="utf-8")
-    model = train_supervised(str(corpus), dim=64, wordNgrams=2, bucket=200_000, epoch=2, lr=0.5, thread=1, verbose=0)
-    model.quantize(cutoff=70_000, dsub=2)
-    model.save_model(str(path))
 
 
 def _build_bert(path: Path) -> None:
@@ -115,7 +84,7 @@ def _build_bert(path: Path) -> None:
 def _build_missing(data: Path, work: Path) -> None:
     builders: dict[str, Callable[[Path], None]] = {
         "mobilebert.onnx": _build_mobilebert,
-        "emoji.ftz": lambda path: _build_fasttext(path, data),
+        fasttext_peer.MODEL: lambda path: fasttext_peer.train(data, path),
         "bert.onnx": _build_bert,
     }
     work.mkdir(parents=True, exist_ok=True)
