@@ -12,7 +12,8 @@ from starlette.concurrency import run_in_threadpool
 
 from textling.app.server.responses import Refusal, describe, json_response
 
-# Handing over to a thread costs more than a message does, so only batches and long bodies go to one.
+# Handing over to a thread costs more than a message does, so only batches go to one, and long bodies.
+# Emoji are quick at any length, since they read only the end of a text.
 _LONG_BODY = 4000
 # Describing each of many unknown fields would hold up other requests.
 _MOST_FIELDS = 50
@@ -23,6 +24,7 @@ class Operation:
 
     def __init__(self, route: APIRoute) -> None:
         self._function, self._model = route.endpoint, get_type_hints(route.endpoint)["body"]
+        self._reads_all = "Emoji" not in route.tags
         self._is_async, self._is_batch = iscoroutinefunction(route.endpoint), route.path.endswith("/batch")
 
     async def answer(self, content: bytes) -> Response:
@@ -31,7 +33,7 @@ class Operation:
         if self._is_async:
             response: Response = await self._function(body)
             return response
-        if self._is_batch or len(content) > _LONG_BODY:
+        if self._is_batch or (self._reads_all and len(content) > _LONG_BODY):
             return await run_in_threadpool(self._timed, body)
         return self._timed(body)
 
