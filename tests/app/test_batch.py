@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from textling import EmojiSuggester, Linkifier, ReplySuggester, TextlingError
 from textling.app.batch.outputs import csv_cell
 from textling.app.cli import main
-from textling.files.moments import read_moment
+from textling.files.moments import DateOrderError, read_moment
 from textling.runtime.folder import BUNDLED
 
 NOW = datetime(2026, 3, 11, 9, 30)
@@ -222,6 +222,8 @@ def test_an_ambiguous_date_is_named_and_not_guessed(run):
         ("2026-03-11 09:30", NOW),
         ("2026/03/11 9:30", NOW),
         ("11 Mar 2026 9:30 am IST", NOW),
+        ("11 Mar 2026 12:30:45.5 PM", datetime(2026, 3, 11, 12, 30, 45, 500_000)),
+        ("11 Mar 2026 09:30 +05:30", NOW.replace(tzinfo=timezone(timedelta(hours=5.5)))),
         ("202603110930", NOW),
         (20260311, datetime(2026, 3, 11)),
         ("31.01.2026", datetime(2026, 1, 31)),
@@ -242,7 +244,7 @@ def test_times_that_could_mean_several_days_or_none_are_refused(cell):
 
 def test_a_date_that_contradicts_the_given_order_is_refused():
     assert read_moment("1/31/26", "mdy") == datetime(2026, 1, 31)
-    with pytest.raises(TextlingError, match="does not fit --date-order dmy"):
+    with pytest.raises(TextlingError, match="does not fit the order dmy"):
         read_moment("1/31/2026", "dmy")
 
 
@@ -257,7 +259,7 @@ def test_any_cell_is_a_time_or_a_named_error(cell):
     try:
         assert read_moment(cell).isoformat()
     except TextlingError as error:
-        assert "write it as" in str(error) or "--date-order" in str(error)
+        assert "write it as" in str(error) or isinstance(error, DateOrderError)
 
 
 def test_bad_rows_stay_and_spare_the_others(run, capsys):
@@ -429,6 +431,18 @@ def test_redaction_leaves_no_detail_in_any_column(run, output):
         assert (row["id"], row["sender"], row["text"]) == ("7", "[PHONE]", "mail [EMAIL] tomorrow")
         assert "2026-03-12" in str(row["links"])
     assert [(bool(row["error"]), bool(row["text"])) for row in (rows[1], rows[2], rows[4])] == [(True, False)] * 3
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
+@pytest.mark.parametrize("output", ["out.jsonl", "out.parquet"])
+def test_redaction_covers_the_columns_that_are_named_for_details(run, name, output):
+    kept = {"email_id": "1002003004", "total": "12500.00", "user": 4155550133, "mobile": 7, "Note": "ok"}
+    details = {"To": "+1 415 555 0132", "customerEmail": "bo@example.com", "Address Line 1": "12 Baker Street"}
+    row = {"text": "hi", **kept, **details, "phone_number": 4155550132, "cc": ["bo@example.com"]}
+    rows = run({name: json.dumps(row) if name == "a.jsonl" else pa.Table.from_pylist([row])}, "--redact", output=output)
+    replaced = {"To": "[PHONE]", "customerEmail": "[EMAIL]", "Address Line 1": "[ADDRESS]"}
+    expected = row | replaced | {"phone_number": None, "cc": None, "links": [], "error": None}
+    assert (rows if output == "out.jsonl" else rows.to_pylist()) == [expected]
 
 
 def test_text_formats_need_no_extra(tmp_path):

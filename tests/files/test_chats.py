@@ -303,6 +303,20 @@ def test_an_sms_has_the_phones_time(save, readable, sent):
     assert times(save("a.xml", backup(element))) == [sent]
 
 
+def test_what_someone_put_in_angle_brackets_is_no_media(save):
+    stock = ["<Media omitted>", "<Medya dahil edilmedi>", "<Video note omitted>", "<Mídia oculta>", "<Без медиафайлов>"]
+    written = ["<Insert joke here>", "<Sighs deeply>", "<Some time later>"]
+    chat = save("WhatsApp.txt", "".join(f"14/03/2026, 10:00 - Ana: {text}\n" for text in stock + written))
+    assert said(chat) == [("Ana", text) for text in written]
+
+
+def test_an_ambiguous_table_asks_for_a_locale(save):
+    table = save("a.csv", "sender,sent,text\nAna,01/02/2026 9:30,hi")
+    with pytest.raises(TextlingError, match="'01/02/2026 9:30' is ambiguous; give the locale"):
+        said(table)
+    assert next(read_chat(table, locale="en-GB")).sent == datetime(2026, 2, 1, 9, 30)
+
+
 def test_a_workbook_and_a_table(save, tmp_path):
     workbook = openpyxl.Workbook()
     workbook.active.append(["A cover sheet"])

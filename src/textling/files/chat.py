@@ -12,7 +12,7 @@ from textling.files.columns import CHAT_NAMES, SENDER_NAMES, TIME_NAMES, find_co
 from textling.files.exports import NO_EXPORT, read_export
 from textling.files.exports.message import Message as Message
 from textling.files.exports.ordering import in_order
-from textling.files.moments import date_order_of, evident_order, joined_moment, read_moment
+from textling.files.moments import DateOrderError, date_order_of, evident_order, joined_moment, read_moment
 from textling.files.rows import file_kind, read_records
 from textling.text.paths import StrPath, full_path
 
@@ -87,11 +87,7 @@ def _table_messages(path: Path, order: str | None) -> Iterator[tuple[float, Mess
             sent = read_moment(time, order) if time else None
             instant = sent.timestamp() if sent else instant
         except (TextlingError, ValueError, OSError) as error:
-            cause = (
-                str(error)
-                .replace("--date-order dmy or --date-order mdy", "a locale")
-                .replace("--date-order", "the order")
-            )
-            raise TextlingError(f"{path}: {cause}.") from error
+            advice = "; give the locale in which all its dates are written" if isinstance(error, DateOrderError) else ""
+            raise TextlingError(f"{path}: {error}{advice}.") from error
         if text is not None and str(text).strip():
             yield instant, Message(str(sender or ""), sent, str(text), path.stem if chat in (None, "") else str(chat))

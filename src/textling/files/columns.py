@@ -1,5 +1,6 @@
 """The names that people give to a table's columns, likeliest first."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 TIME_NAMES = (
@@ -10,6 +11,19 @@ TIME_NAMES = (
 LOCALE_NAMES = ("locale", "lang", "language")
 SENDER_NAMES = ("sender", "sender_name", "from", "author", "speaker", "user", "username", "name")
 CHAT_NAMES = ("chat", "chat_id", "conversation", "conversation_id", "conv_id", "channel", "thread", "thread_id")
+
+# By a name's last word that says anything: "Billing Address 2" and "phoneNumber", but not "email_id" or "card_type".
+_PERSONAL = re.compile(
+    r"(?:phone|mobile|msisdn|mail|address|street|postcode|contact|recipient|receiver|iban|card|subject|title|body|text"
+    r"|message|note|comment|description|\b(?:tel|cell|fax|to|cc|bcc|from|sender|author|user(?:name)?))"
+    r"(?:e?s)?(?: ?(?:number|num|no|line|name))?$"
+)
+
+
+def is_personal(column: str) -> bool:
+    """Whether a column's name says that it holds contact details, or what someone wrote."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", column.partition("(")[0])
+    return bool(_PERSONAL.search(" ".join(words).lower()))
 
 
 def find_columns(columns: Iterable[str], usual: Sequence[str]) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from textling.errors import TextlingError
@@ -15,10 +16,15 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _UNIX_SECONDS = (631_152_000, 4_102_444_800)
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?")
 _TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
+_MINUTES = re.compile(r"(?<![-+\d])(\d\d?):([0-5]\d)(?::([0-5]\d))?(?!\d)")
 _YEAR_FIRST = re.compile(r"\d{4}\D")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[./-](\d\d?)[./-]")
 # dateutil reads "GMT+0100" the POSIX way, as an hour behind; JavaScript and people mean an hour ahead.
 _ZONE_DECORATION = re.compile(r"(?:GMT|UTC) ?(?=[-+]\d)|\(.*\)$")
+
+
+class DateOrderError(TextlingError):
+    """A date needs an order of day and month, or another one. Its reader knows how its user gives one."""
 
 
 def read_zone(name: str | None) -> tzinfo | None:
@@ -89,9 +95,15 @@ def _parse(text: str, order: str | None) -> datetime:
         return datetime.fromisoformat(f"{text[:8]}T{text[8:] or '00'}")
     with suppress(ValueError):
         return datetime.fromisoformat(text)
+    # Reading a written date takes longer than finding a message's links, so it is done once for each hour.
+    if clock := _MINUTES.search(text):
+        with suppress(TextlingError):  # Its message should quote the cell itself.
+            hour = f"{text[: clock.start(2)]}00{':00' * bool(clock[3])}{text[clock.end() :]}"
+            return _parse_written(hour, order) + timedelta(minutes=int(clock[2]), seconds=int(clock[3] or 0))
     return _parse_written(text, order)
 
 
+@lru_cache(maxsize=1024)
 def _parse_written(text: str, order: str | None) -> datetime:
     from dateutil import parser
 
@@ -113,7 +125,7 @@ def _parse_written(text: str, order: str | None) -> datetime:
         raise TextlingError(f"{text!r} lacks its year, month or day; write it as 2026-03-14 10:30")
     # dateutil swaps day and month where it must; but then the order given is wrong for the other rows too.
     if order and (pair := _DAY_AND_MONTH.match(text)) and moment.day != int(pair[1 if order == "dmy" else 2]):
-        raise TextlingError(f"the date {text!r} does not fit --date-order {order}")
+        raise DateOrderError(f"the date {text!r} does not fit the order {order}")
     if any(reading(*other) != moment for other in orders[1:]):
-        raise TextlingError(f"the date {text!r} is ambiguous; give --date-order dmy or --date-order mdy")
+        raise DateOrderError(f"the date {text!r} is ambiguous")
     return moment

@@ -1,7 +1,5 @@
 """The sheets of an Excel workbook as tables."""
 
-import csv
-import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -62,14 +60,14 @@ def _csv_lines(path: Path, sheet: Any) -> Iterator[str]:
         for number, row in enumerate(chain(top, rows)):
             if number == _MOST_ROWS:
                 raise ValueError(f"a sheet has at most {_MOST_ROWS:,} rows")
-            cells = [
-                one.isoformat() if isinstance(one, date | time) else "" if one is None else str(one) for one in row
-            ]
-            line = io.StringIO()
-            csv.writer(line, quoting=csv.QUOTE_ALL).writerow([*map(unescape, cells), *[""] * (width - len(row))])
-            yield line.getvalue()
+            cells = [unescape(text) if "_x" in text else text for text in map(_text, row)] + [""] * (width - len(row))
+            yield '"' + '","'.join(cell.replace('"', '""') for cell in cells) + '"\r\n'
     except Exception as error:
         raise _damaged(path, error) from error
+
+
+def _text(cell: object) -> str:
+    return cell.isoformat() if isinstance(cell, date | time) else "" if cell is None else str(cell)
 
 
 def _damaged(path: Path, error: Exception) -> TextlingError:

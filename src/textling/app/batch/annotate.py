@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import textling
 from textling.app.batch.options import MODEL_OF, Options
 from textling.errors import TextlingError
-from textling.files.moments import read_moment, read_zone
 from textling.runtime.folder import CARD, MANIFEST, ModelFolder, file_digest
 from textling.text.locales import parse_locale
 from textling.text.turns import Turns
@@ -18,7 +17,7 @@ from textling.text.turns import Turns
 Annotation = dict[str, Any]
 """A row's value for each of `Options.columns`, and with `Options.redact` for `REDACTED`."""
 REDACTED = "redacted"
-"""The text, sender and chat to write in place of the row's own; None to write none of its cells."""
+"""The cells to write in place of the row's own, by column; None to write none of its cells."""
 
 _CLASSES = {"emoji": "EmojiSuggester", "replies": "ReplySuggester", "links": "Linkifier"}
 _loaded: dict[str, tuple[str, Any]] = {}
@@ -33,6 +32,8 @@ class Message(NamedTuple):
     problem: str | None = None
     sender: object = None
     chat: object = None
+    personal: dict[str, object] | None = None
+    """The cells to redact, by column."""
     turns: tuple[tuple[str, str], ...] = ()
     """The conversation that ends with this message."""
 
@@ -119,7 +120,7 @@ def _add_replies(model: "textling.ReplySuggester", task: Task, texts: dict[int, 
 
 
 def _add_links(model: "textling.Linkifier", task: Task, texts: dict[int, str], rows: list[Annotation]) -> None:
-    options, zone = task.options, read_zone(task.options.timezone)
+    options = task.options
     # Times in different zones can compare equal, and still lie on different days.
     groups: dict[tuple[str | None, datetime | None, object], dict[int, str]] = defaultdict(dict)
     undated = set()
@@ -131,7 +132,7 @@ def _add_links(model: "textling.Linkifier", task: Task, texts: dict[int, str], r
             _fail(rows[index], f"no links: {error} To ignore the column, give --locale-column ''")
             continue
         try:
-            now = now if _is_blank(time) else read_moment(time, options.date_order, zone)
+            now = now if _is_blank(time) else options.moment(time)
         except TextlingError as error:
             _fail(rows[index], f"no date links: {error}")
             undated.add(index)
@@ -143,23 +144,23 @@ def _add_links(model: "textling.Linkifier", task: Task, texts: dict[int, str], r
 
 def _redact(model: "textling.Linkifier", task: Task, texts: dict[int, str], rows: list[Annotation]) -> dict[int, str]:
     """The texts without personal details. A row that cannot be redacted is emptied."""
-    # Someone who is not among the contacts is named by their number.
-    redact_name = cache(model.redact)
+    redact = cache(model.redact)
 
-    def redacted(message: Any) -> list[object]:
-        locale = _locale(message, task.options)
-        names = (
-            redact_name(one, locale=locale) if isinstance(one, str) else one for one in (message.sender, message.chat)
-        )
-        return [message.text and model.redact(message.text, locale=locale), *names]
+    def redacted(message: Message) -> tuple[str, dict[str, str | None]]:
+        locale, changed = _locale(message, task.options), dict[str, str | None]()
+        for name, cell in (message.personal or {}).items():
+            if (left := redact(str(cell), locale=locale)) != str(cell):
+                # A number or a list has no place for a placeholder.
+                changed[name] = left if isinstance(cell, str) else None
+        return redact(str(message.text), locale=locale), changed
 
     for row in rows:
         row[REDACTED] = None
     readable = {index: message for index, message in enumerate(task.messages) if not rows[index]["error"]}
     results = _each("redaction", lambda messages: list(map(redacted, messages)), readable, rows)
-    for index, cells in results:
-        rows[index][REDACTED] = cells
-    return {index: cells[0] for index, cells in results if index in texts}
+    for index, (_, changed) in results:
+        rows[index][REDACTED] = changed
+    return {index: text for index, (text, _) in results if index in texts}
 
 
 def _locale(message: Message, options: Options) -> str | None:

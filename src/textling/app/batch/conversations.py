@@ -11,7 +11,6 @@ from textling.app.batch.sources import Chunk, Source
 from textling.errors import TextlingError
 from textling.files import column_key
 from textling.files.chat import name_key, written_by
-from textling.files.moments import read_moment
 from textling.text.turns import RECENT_TURNS
 
 _CHUNKS_CHECKED = 2
@@ -66,6 +65,6 @@ def _is_in_order(source: Source, options: Options) -> bool:
     times: dict[str, list[float]] = defaultdict(list)
     for message in (one for chunk in islice(source.chunks(), _CHUNKS_CHECKED) for one in chunk.messages):
         with suppress(TextlingError, ValueError, OSError):
-            times[str(message.chat)].append(read_moment(message.time, options.date_order).timestamp())
+            times[str(message.chat)].append(options.moment(message.time).timestamp())
     steps = [later > earlier for chat in times.values() for earlier, later in pairwise(chat) if later != earlier]
     return 2 * sum(steps) >= len(steps)

@@ -20,7 +20,7 @@ from textling.app.batch.workers import Pending, Workers, cluster_workers, local_
 from textling.errors import TextlingError, require_extra
 from textling.files import column_key, data_files
 from textling.files.exports import files_of
-from textling.files.moments import date_order_of, read_moment, read_zone
+from textling.files.moments import date_order_of, read_zone
 from textling.runtime.folder import file_digest
 from textling.text.locales import parse_locale
 from textling.text.progress import progress_bar
@@ -66,7 +66,7 @@ class Job:
             with open_checkpoint(self.output) as checkpoint:
                 clock = options.now or datetime.now(zone).replace(microsecond=0)
                 now = checkpoint.begin(_identity(files, options, models), clock, restart=self.restart)
-                task = Task([], replace(options, now=read_moment(now, zone=zone)), models)
+                task = Task([], replace(options, now=options.moment(now)), models)
                 try:
                     summary = self._write(sources, conversations, task, checkpoint)
                     if stamps != list(map(_stamp, files)):
@@ -221,5 +221,5 @@ def _settings(sources: list[Source], conversations: list[Source], options: Optio
     for source in () if options.me else conversations:
         yield f"Each row follows on from the earlier ones of its {source.chat_columns[0]!r}. --alone turns that off."
     if options.redact:
-        named = dict.fromkeys(n for one in sources for n in one.text_columns + one.sender_columns + one.chat_columns)
+        named = dict.fromkeys(name for source in sources for name in source.redacted_columns)
         yield f"Redacting {', '.join(map(repr, named))}. Other columns, and people's names, stay as they are."

@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from textling.errors import TextlingError
+from textling.files.moments import DateOrderError, read_moment, read_zone
 from textling.runtime.folder import ModelFolder
 
 MODEL_OF = {"emoji": "emoji", "replies": "reply", "links": "links"}
@@ -47,6 +48,13 @@ class Options:
     def columns(self) -> list[str]:
         """The columns that the job adds."""
         return [*self.features, *(["declined"] if self.details and "replies" in self.features else []), "error"]
+
+    def moment(self, cell: object) -> datetime:
+        """The time that a cell or an option gives."""
+        try:
+            return read_moment(cell, self.date_order, read_zone(self.timezone))
+        except DateOrderError as error:
+            raise TextlingError(f"{error}; give --date-order dmy or --date-order mdy") from error
 
 
 def parse_features(values: list[str]) -> tuple[str, ...]:

@@ -43,24 +43,23 @@ class ParquetSource(Source):
 
     def chunks(self) -> Iterator[Chunk]:
         read = [*self.text_columns, *self.time_columns, *self.day_columns, *self.locale_columns]
-        read += self.sender_columns + self.chat_columns
+        read += self.sender_columns + self.chat_columns + self.redacted_columns
         with _opened(self.path) as file:
             for batch in file.iter_batches(CHUNK_ROWS, use_threads=False):
                 cells = zip(*(_python_values(batch[name]) for name in read), strict=True)
                 messages = [self.message(dict(zip(read, row, strict=True))) for row in cells]
                 yield Chunk(self, messages, partial(_json_rows, batch), batch)
 
-    def redacted(self, chunk: Chunk, cells: list[list[Any] | None]) -> Chunk:
-        chunk = super().redacted(chunk, cells)
-        rows, changed = chunk.rows(), {*self.text_columns, *self.sender_columns, *self.chat_columns}
-        kept = pa.array([place if new else None for place, new in enumerate(cells)], pa.int64())
-        arrays = [
-            pa.array([row[name] for row in rows], array.type)
-            if name in changed and any(isinstance(value, str) for value in _python_values(array))
-            else array.take(kept)
-            for name, array in zip(self.schema.names, chunk.arrow.columns, strict=True)
-        ]
-        return chunk._replace(arrow=pa.RecordBatch.from_arrays(arrays, self.schema.names))
+    def redacted(self, chunk: Chunk, changes: list[dict[str, Any] | None]) -> Chunk:
+        chunk = super().redacted(chunk, changes)
+
+        def column(name: str) -> Any:
+            if any(changed and changed.get(name) for changed in changes):
+                return pa.array([row[name] for row in chunk.rows()], chunk.arrow[name].type)
+            kept = [None if changed is None or name in changed else place for place, changed in enumerate(changes)]
+            return chunk.arrow[name].take(pa.array(kept, pa.int64()))
+
+        return chunk._replace(arrow=pa.RecordBatch.from_arrays(list(map(column, self.schema.names)), self.schema.names))
 
 
 @contextmanager

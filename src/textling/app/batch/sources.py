@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from textling.app.batch.annotate import Message
 from textling.app.batch.options import Options
 from textling.errors import TextlingError
 from textling.files import column_key, file_kind, read_rows
-from textling.files.columns import CHAT_NAMES, LOCALE_NAMES, SENDER_NAMES, TIME_NAMES, find_columns
+from textling.files.columns import CHAT_NAMES, LOCALE_NAMES, SENDER_NAMES, TIME_NAMES, find_columns, is_personal
 from textling.files.exports.ordering import Packed
 from textling.files.moments import joined_moment
 from textling.files.rows import read_header
@@ -50,6 +50,11 @@ class Source(ABC):
         self.day_columns = find_columns(columns, ["date"]) if find_columns(self.time_columns, ["time"]) else []
         self.sender_columns = find_columns(columns, SENDER_NAMES) if people else []
         self.chat_columns = find_columns(columns, CHAT_NAMES) if people else []
+        # Someone who is not among the contacts is named by their number.
+        named = {*self.text_columns, *self.sender_columns, *self.chat_columns}
+        self.redacted_columns = (
+            [name for name in columns if name in named or is_personal(name)] if options.redact else []
+        )
 
     @abstractmethod
     def chunks(self) -> Iterator[Chunk]:
@@ -60,15 +65,19 @@ class Source(ABC):
         time = joined_moment(_first(cells, self.day_columns), _first(cells, self.time_columns))
         text = next((cells[name] for name in self.text_columns if name in cells), None)
         sender, chat = _first(cells, self.sender_columns), _first(cells, self.chat_columns)
-        return Message(text, time, _first(cells, self.locale_columns), problem, sender, chat)
+        # A sender or chat that is not text is an id.
+        personal = {
+            name: cell
+            for name in self.redacted_columns
+            if (cell := cells.get(name)) and (isinstance(cell, str) or cell not in (sender, chat))
+        }
+        return Message(text, time, _first(cells, self.locale_columns), problem, sender, chat, personal)
 
-    def redacted(self, chunk: Chunk, cells: list[list[Any] | None]) -> Chunk:
-        """`chunk` with each row's text, sender and chat replaced by its `cells`. For None the row is emptied."""
-        roles = (self.text_columns, self.sender_columns, self.chat_columns)
-        places = {name: place for place, names in reversed(list(enumerate(roles))) for name in names}
+    def redacted(self, chunk: Chunk, changes: list[dict[str, Any] | None]) -> Chunk:
+        """`chunk` with each row's `changes` made. For None the row is emptied."""
         rows = [
-            {name: new and (new[places[name]] if name in places else cell) for name, cell in row.items()}
-            for row, new in zip(chunk.rows(), cells, strict=True)
+            dict.fromkeys(row) if changed is None else row | changed
+            for row, changed in zip(chunk.rows(), changes, strict=True)
         ]
         return chunk._replace(rows=lambda: rows)
 
@@ -91,26 +100,34 @@ class TextSource(Source):
     def __init__(self, path: Path, options: Options, date_order: str | None) -> None:
         kind, wanted = file_kind(path), [options.text_column]
         self._date_order, self.is_export = date_order, kind == "export"
-        # Reading a workbook is slow, so it is done once.
-        self._kept = Packed(read_rows(path, wanted)) if kind == "sheet" else None
         self.types: dict[str, set[type]] = defaultdict(set)
         """The types of each column's values."""
-        if kind != "jsonl":
-            header = _EXPORT_COLUMNS if self.is_export else wanted if kind == "text" else _header(path, wanted)
+        try:
+            # Reading a workbook is slow, so it is done once.
+            self._kept = Packed(read_rows(path, wanted)) if kind == "sheet" else None
+            size, unreadable = self._survey(self._kept or read_rows(path, wanted, date_order), kind == "jsonl")
+        except MissingColumnError as error:
+            raise TextlingError(f"{error} Or name the column of messages with --text-column.") from error
+        if not size and kind != "jsonl":
+            header = _EXPORT_COLUMNS if self.is_export else wanted if kind == "text" else read_header(path, wanted)
             self.types.update({name: {str} for name in header})
+        super().__init__(path, list(self.types), size, options)
+        if unreadable:
+            self.types[self.text_columns[0]].add(str)
+
+    def _survey(self, rows: Iterable[Row], is_json: bool) -> tuple[int, bool]:
+        """Fill in `types`. Returns the number of rows, and whether some line is no JSON object."""
         size, unreadable = 0, False
-        for row in self._kept or read_rows(path, wanted, date_order):
+        for row in rows:
             size += 1
-            if kind == "jsonl" and row.problem:
+            if is_json and row.problem:
                 unreadable = True
-            elif kind == "jsonl" or not row.values.keys() <= self.types.keys():
+            elif is_json or not row.values.keys() <= self.types.keys():
                 for name, value in row.values.items():
                     self.types[name].add(type(value))
                     if type(value) is int and abs(value) > 2**53:
                         self.types[name].add(Huge if abs(value) >= 2**63 else Large)
-        super().__init__(path, list(self.types), size, options)
-        if unreadable:
-            self.types[self.text_columns[0]].add(str)
+        return size, unreadable
 
     def chunks(self) -> Iterator[Chunk]:
         rows: list[Row] = []
@@ -156,13 +173,6 @@ def renamed_rows(chunk: Chunk) -> list[dict[str, Any]]:
     if names := chunk.source.renamed:
         return [{names.get(name, name): value for name, value in row.items()} for row in chunk.rows()]
     return chunk.rows()
-
-
-def _header(path: Path, wanted: list[str]) -> list[str]:
-    try:
-        return read_header(path, wanted)
-    except MissingColumnError as error:
-        raise TextlingError(f"{error} Or name the column of messages with --text-column.") from error
 
 
 def _first(cells: Mapping[str, Any], names: list[str]) -> Any:

@@ -1,9 +1,9 @@
 """`textling batch`."""
 
 import sys
-from enum import StrEnum
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,13 +14,6 @@ from textling.app.commands.options import (
 from textling.app.console import tidy_if_terminated
 from textling.errors import TextlingError
 from textling.text.controls import printable
-
-
-class DateOrder(StrEnum):
-    """How to read 01/02/2026."""
-
-    DMY = "dmy"
-    MDY = "mdy"
 
 
 def batch(
@@ -37,7 +30,7 @@ def batch(
     now: Annotated[str | None, typer.Option(help="The time of rows without one. Default: the job's start.")] = None,
     locale: Annotated[str | None, typer.Option(help="The locale of rows without one. Default: the system's.")] = None,
     timezone: Annotated[str | None, typer.Option(help="Where the writers are, such as Europe/Berlin.")] = None,
-    date_order: Annotated[DateOrder | None, typer.Option(help="How the time column means 01/02/2026.")] = None,
+    date_order: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How to read the time 01/02/2026.")] = None,
     max_emoji: Annotated[int, typer.Option(min=1, help="How many emoji for each row.")] = 24,
     max_replies: Annotated[int, typer.Option(min=1, help="How many replies at most.")] = 3,
     details: Annotated[bool, typer.Option("--details", help="Add scores, and why a row has no replies.")] = False,
@@ -52,7 +45,7 @@ def batch(
     """Add emoji, replies and links to every row of large files. An interrupted run resumes."""
     from textling.app.batch.job import Job
     from textling.app.batch.options import Options, parse_features, parse_models
-    from textling.files.moments import read_moment
+    from textling.files.moments import read_zone
 
     if not text_column.strip():
         raise TextlingError("--text-column needs the name of a column.")
@@ -60,11 +53,6 @@ def batch(
         raise TextlingError("A cluster has its own workers. Give --workers or --scheduler, not both.")
     if me and alone:
         raise TextlingError("--me follows the conversation, and --alone does not. Give one of them.")
-    order = date_order and date_order.value
-    try:
-        moment = None if now is None else read_moment(now, order)
-    except TextlingError as error:
-        raise TextlingError(f"--now: {error}.") from error
     chosen = parse_features(features or [])
     if replies and "replies" not in chosen:
         raise TextlingError("The job has no use for --replies. Add replies to --features, or leave it out.")
@@ -75,10 +63,9 @@ def batch(
         text_column=text_column,
         time_column=time_column,
         locale_column=locale_column,
-        now=moment,
         locale=locale,
         timezone=timezone,
-        date_order=order,
+        date_order=date_order,
         max_emoji=max_emoji,
         max_replies=max_replies,
         details=details,
@@ -86,6 +73,11 @@ def batch(
         alone=alone,
         redact=redact,
     )
+    read_zone(timezone)  # A bad one is no fault of --now.
+    try:
+        options = replace(options, now=None if now is None else options.moment(now))
+    except TextlingError as error:
+        raise TextlingError(f"--now: {error}.") from error
     job = Job(files, output, options, _say, prefix, bom, overwrite, restart, workers, scheduler)
     with tidy_if_terminated():
         summary = job.run()

@@ -4,9 +4,11 @@ import re
 
 _MARK = "\u200e"
 _FILE = r"[^\n<>]{1,200}\.\w{2,5}"
+# In plain letters, a word for "media" or "omitted" tells the app's phrase from someone's "<Insert joke here>".
+_IS_STOCK = r"[^>]*(?:[^ -~]|(?i:med[iy]|\bom[ie][st]|\bweggela|vedlegg))"
 # In any language: "<Media omitted>", "IMG-1.jpg (file attached)" and "<attached: 1.jpg>". A caption may follow.
 _MEDIA = re.compile(
-    rf"[\u200e\u200f]?(?:<(?=[^>]*[^!-~])[^\W\da-z][^\d<>\n]{{2,60}}>|<[^<>\n:]{{1,30}}: ?{_FILE} ?>"
+    rf"[\u200e\u200f]?(?:<(?=[^>]*[^!-~])(?={_IS_STOCK})[^\W\da-z][^\d<>\n]{{2,60}}>|<[^<>\n:]{{1,30}}: ?{_FILE} ?>"
     rf"|(?:\u200e{_FILE}|[A-Z]{{3}}-\d{{8}}-WA\d+\.\w*) \([^()\n]{{1,40}}\)|{_FILE} \(file attached\)"
     r"|\w+: https://maps\.google\.com/\?q=[-\d.,]+)[ \u200e\u200f]*(?:\n|$)"
 )
