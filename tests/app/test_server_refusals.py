@@ -99,7 +99,7 @@ def test_an_id_that_was_not_encoded_erases_nobody(client, service, query):
 
 
 def test_a_fault_of_ours_is_logged_without_the_text(client, service, caplog, monkeypatch):
-    monkeypatch.setattr(service, "show_emoji", lambda request: {}[request.text])
+    monkeypatch.setattr(service, "plan", lambda request: {}[request.text])
     response = client.post("/v1/emoji", json={"text": SECRET})
     assert response.status_code == 500
     assert "KeyError" in caplog.text

@@ -16,30 +16,16 @@ from textling.text.controls import printable
 if TYPE_CHECKING:
     import typer
 
-# "train emoji" is the function train_emoji in commands/train_emoji.py.
-COMMANDS = (
-    "show",
-    "emoji",
-    "search",
-    "reply",
-    "links",
-    "actions",
-    "chat",
-    "favorites",
-    "serve",
-    "batch",
-    "augment",
-    "data fetch",
-    "train emoji",
-    "train reply",
-    "train links",
-    "eval emoji",
-    "eval reply",
-    "eval links",
-    "eval live",
-    "eval ratings",
-    "export",
-)
+# Each with its module in commands/, where "train emoji" is the function train_emoji.
+COMMANDS = {
+    "show": "show",
+    **dict.fromkeys(["emoji", "search"], "emoji"),
+    "reply": "reply",
+    **dict.fromkeys(["links", "actions"], "links"),
+    **{name: name for name in ("chat", "favorites", "serve", "batch", "augment", "export")},
+    **dict.fromkeys(["data fetch", "train emoji", "train reply", "train links"], "train"),
+    **dict.fromkeys(["eval emoji", "eval reply", "eval links", "eval live", "eval ratings"], "evaluate"),
+}
 _NAMES = {command.split()[0] for command in COMMANDS}
 _OF_A_MESSAGE = ("show", "emoji", "search", "reply", "links", "actions")
 _GROUPS = {
@@ -66,7 +52,7 @@ def _build_app(arguments: Sequence[str]) -> "typer.Typer":
         if len(words) > 1 and words[0] not in groups:
             groups[words[0]] = typer.Typer(help=_GROUPS[words[0]], rich_markup_mode=None)
             app.add_typer(groups[words[0]], name=words[0])
-        groups.get(words[0], app).command(words[-1])(_function("_".join(words)))
+        groups.get(words[0], app).command(words[-1])(_function(" ".join(words)))
     return app
 
 
@@ -95,8 +81,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(1 if isinstance(error, BrokenPipeError) else f"textling: {printable(str(error))}")
 
 
-def _function(name: str) -> Callable[..., None]:
-    function: Callable[..., None] = getattr(import_module(f"textling.app.commands.{name}"), name)
+def _function(command: str) -> Callable[..., None]:
+    module = import_module(f"textling.app.commands.{COMMANDS[command]}")
+    function: Callable[..., None] = getattr(module, command.replace(" ", "_"))
     return function
 
 

@@ -1,1 +1,1 @@
-"""One module a command. Each imports what it needs when it runs, so that start-up stays quick."""
+"""The commands. Each imports what it needs when it runs, so that start-up stays quick."""

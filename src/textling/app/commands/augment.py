@@ -1,28 +1,17 @@
 """`textling augment`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from textling.app.commands.options import (
-    JsonOption,
-    KeyOption,
-)
+from textling.app.commands.options import JsonOption, KeyOption
 from textling.app.console import print_json
 from textling.errors import TextlingError, require_extra
 
 
-class Step(StrEnum):
-    """The two halves, between which a person reviews the tags."""
-
-    TAGS = "tags"
-    SENTENCES = "sentences"
-
-
 def augment(
-    step: Annotated[Step, typer.Argument(help="tags first; review the file; then sentences.")],
+    step: Annotated[Literal["tags", "sentences"], typer.Argument(help="tags first; review the file; then sentences.")],
     server: Annotated[str, typer.Option(help="An OpenAI-compatible API, such as http://localhost:8000/v1.")],
     llm: Annotated[str, typer.Option(help="The language model's name on that server.")],
     api_key_env: KeyOption = None,
@@ -41,7 +30,7 @@ def augment(
     from textling.training.augment.tags import read_tags, write_tags
 
     chosen = _chosen_emoji(emoji)
-    if step is Step.TAGS:
+    if step == "tags":
         tally = write_tags(LanguageModel(server, llm, api_key_env, workers), chosen, tags, count, max_tokens)
         advice = f"Review {tags}, then run `textling augment sentences`."
     else:

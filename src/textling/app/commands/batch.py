@@ -7,10 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from textling.app.commands.options import (
-    MeOption,
-    RepliesOption,
-)
+from textling.app.commands.options import MeOption, RepliesOption
 from textling.app.console import tidy_if_terminated
 from textling.errors import TextlingError
 from textling.text.controls import printable

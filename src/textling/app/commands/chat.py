@@ -5,12 +5,7 @@ from collections import deque
 from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING
 
-from textling.app.commands.options import (
-    EmojiOption,
-    ModelOption,
-    RepliesOption,
-)
-from textling.app.helplines import helplines
+from textling.app.commands.options import EmojiOption, ModelOption, RepliesOption
 from textling.errors import TextlingError
 from textling.text.controls import printable
 
@@ -18,13 +13,22 @@ if TYPE_CHECKING:
     from textling.reply import Replies
 
 _PROGRAM = "I'm only a program, and this needs a real person. "
+# Check a number against the source beside it before changing it.
 _HELP = {
-    "self_harm": _PROGRAM
-    + "If you or someone else may be in danger, call your emergency number now (112, 911 or 999). "
-    f"These helplines are free: {helplines('self_harm')} Please tell someone you trust, too.",
-    "abuse": _PROGRAM + "If anyone is in danger now, call your emergency number (112, 911 or 999). "
-    f"Domestic abuse helplines are free and confidential: {helplines('abuse')}",
-    "emergency": _PROGRAM + "I cannot call anyone. Call your emergency number now (112, 911 or 999).",
+    "self_harm": f"{_PROGRAM}If you or someone else may be in danger, call your emergency number now "
+    "(112, 911 or 999). These helplines are free: "
+    "988 (US and Canada, call or text), "  # Wikipedia, 988 (telephone number)
+    "116 123 (UK and Ireland, Samaritans); "  # samaritans.org/how-we-can-help/contact-samaritan/
+    "findahelpline.com lists others. Please tell someone you trust, too.",
+    "abuse": f"{_PROGRAM}If anyone is in danger now, call your emergency number (112, 911 or 999). "
+    "Domestic abuse helplines are free and confidential: "
+    "1-800-799-7233 (US), "  # Wikipedia, National Domestic Violence Hotline
+    "0808 2000 247 (England), "  # centre56.org.uk/domestic-abuse
+    "0800 027 1234 (Scotland), "  # safer.scot/information/da/report/
+    "0808 80 10 800 (Wales), "  # gov.wales/live-fear-free/sexual-violence
+    "0808 802 1414 (Northern Ireland); "  # victimsupportni.com/help-for-victims/domestic-violence
+    "findahelpline.com lists others.",
+    "emergency": f"{_PROGRAM}I cannot call anyone. Call your emergency number now (112, 911 or 999).",
 }
 _CHOICES = 3
 

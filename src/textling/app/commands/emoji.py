@@ -1,24 +1,21 @@
-"""`textling emoji`."""
+"""`textling emoji` and `textling search`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from textling.app.commands.favorites import given_favorites
-from textling.app.commands.options import (
-    CountOption,
-    FavoritesOption,
-    JsonOption,
-    ModelOption,
-    ScoresOption,
-    TextArgument,
-    ToneOption,
-    UserOption,
-    VersionOption,
-)
+from textling.app.commands.options import JsonOption, ModelOption, TextArgument, UserOption
 from textling.app.console import read_message
 from textling.app.display import show_emoji
 from textling.errors import TextlingError
+
+CountOption = Annotated[int, typer.Option("-k", "--k", min=1, help="How many emoji.")]
+FavoritesOption = Annotated[Path | None, typer.Option(help="Rerank by this favourites file.")]
+ToneOption = Annotated[str | None, typer.Option(help="light, medium-light, medium, medium-dark or dark.")]
+VersionOption = Annotated[float | None, typer.Option(help="The newest emoji version to show, such as 13.1.")]
+ScoresOption = Annotated[bool, typer.Option("--scores", help="Print one emoji a line, with its score.")]
 
 
 def emoji(
@@ -57,3 +54,25 @@ def emoji(
         alpha=alpha,
     )
     show_emoji(suggestions, scores, as_json)
+
+
+def search(
+    query: Annotated[list[str], typer.Argument(help="A name, keyword, shortcode, emoticon or concept.")],
+    k: CountOption = 24,
+    locale: Annotated[str | None, typer.Option(help="Search this language's names too, such as es.")] = None,
+    favorites: FavoritesOption = None,
+    user: UserOption = "",
+    skin_tone: ToneOption = None,
+    max_version: VersionOption = None,
+    scores: ScoresOption = False,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find emoji, as a picker's search box does."""
+    from textling.emoji import EmojiSuggester
+
+    history = given_favorites(favorites, user)
+    found = EmojiSuggester(model).search(
+        " ".join(query), k, history, locale=locale, skin_tone=skin_tone, max_version=max_version
+    )
+    show_emoji(found, scores, as_json)

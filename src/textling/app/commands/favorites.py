@@ -5,11 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from textling.app.commands.options import (
-    JsonOption,
-    MeOption,
-    UserOption,
-)
+from textling.app.commands.options import JsonOption, MeOption, UserOption
 from textling.app.console import print_json
 from textling.errors import TextlingError
 

@@ -9,10 +9,7 @@ from typing import Annotated
 
 import typer
 
-from textling.app.commands.options import (
-    ModelOption,
-    RepliesOption,
-)
+from textling.app.commands.options import ModelOption, RepliesOption
 from textling.app.console import in_terminal, tidy_if_terminated
 from textling.errors import TextlingError, require_extra
 from textling.text.controls import printable

@@ -7,7 +7,8 @@ from fastapi import FastAPI, Query, Request, Response
 
 from textling.app.server import schemas
 from textling.app.server.responses import Refusal, json_response
-from textling.app.server.service import Service
+from textling.app.server.service import Arm, Service
+from textling.emoji import EmojiSuggestion
 from textling.links import Link
 from textling.reply import Replies
 
@@ -21,22 +22,31 @@ def add_emoji_routes(app: FastAPI, service: Service) -> None:
     @app.post("/v1/emoji", tags=["Emoji"], response_model=schemas.EmojiAnswer)
     def suggest_emoji(body: schemas.EmojiRequest) -> Answer:
         """The likeliest emoji to follow a text. Empty text gives favourites, then popular emoji."""
-        return service.show_emoji(body)
+        arm, options = service.plan(body)
+        panel = arm.suggester.suggest(body.text, context=body.context, **options)
+        # Only this panel counts as shown: nobody looks at a batch's, and a search's is no suggestion.
+        if user := body.user:
+            service.write_usage(lambda log: log.shown(user, panel, variant=arm.name))
+        return _panel(arm, panel)
 
     @app.post("/v1/emoji/batch", tags=["Emoji"], response_model=schemas.EmojiBatchAnswer)
     def suggest_emoji_in_a_batch(body: schemas.EmojiBatchRequest) -> Answer:
         """Emoji for each of many texts."""
-        return {"results": service.emoji_batch(body)}
+        arm, options = service.plan(body)
+        panels = arm.suggester.suggest_batch(body.texts, contexts=body.contexts, **options)
+        return {"results": [_panel(arm, panel) for panel in panels]}
 
     @app.post("/v1/emoji/explain", tags=["Emoji"], response_model=schemas.Explanation)
     def explain_emoji(body: schemas.EmojiRequest) -> Answer:
         """The same suggestions, with the model's own scores and what changed them."""
-        return service.explain_emoji(body).to_dict()
+        arm, options = service.plan(body)
+        return arm.suggester.explain(body.text, context=body.context, **options).to_dict()
 
     @app.post("/v1/emoji/search", tags=["Emoji"], response_model=schemas.EmojiAnswer)
     def search_emoji(body: schemas.SearchRequest) -> Answer:
         """Emoji for a picker's search box. The query may be half-typed or mistyped."""
-        return service.search_emoji(body)
+        arm, options = service.plan(body)
+        return _panel(arm, arm.suggester.search(body.query, **options))
 
 
 def add_reply_routes(app: FastAPI, service: Service) -> None:
@@ -128,6 +138,10 @@ def add_favorite_routes(app: FastAPI, service: Service) -> None:
             raise Refusal(422, "The query must be one user and nothing else. Percent-encode the id: & is %26.")
         await asyncio.to_thread(service.favorites_of(user).clear)
         return Response(status_code=204)
+
+
+def _panel(arm: Arm, panel: list[EmojiSuggestion]) -> Answer:
+    return {"emoji": [{"emoji": emoji, "score": score} for emoji, score in panel], "variant": arm.name}
 
 
 def _replies(replies: Replies) -> Answer:

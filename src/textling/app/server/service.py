@@ -8,14 +8,11 @@ from typing import Any, NamedTuple
 from textling.app.server.responses import logger
 from textling.app.server.schemas import (
     Choice,
-    EmojiBatchRequest,
     EmojiOptions,
-    EmojiRequest,
     PanelOptions,
-    SearchRequest,
 )
 from textling.app.server.variants import Variant, read_experiment
-from textling.emoji import EmojiExplanation, EmojiSuggester, EmojiSuggestion, Favorites
+from textling.emoji import EmojiSuggester, Favorites
 from textling.emoji.usage import Experiment, UsageLog
 from textling.errors import TextlingError
 from textling.links import Linkifier
@@ -88,60 +85,37 @@ class Service:
         self._usual.suggester.search("pizzza", locale=self._locale)
         self.replies.suggest(_WARM_UP)
         self.links.actions(_WARM_UP)
+        self.links.redact(_WARM_UP)
 
     def close(self) -> None:
         """Let go of the favourites file."""
         self._favorites.close()
 
-    def show_emoji(self, request: EmojiRequest) -> dict[str, Any]:
-        """A panel, which the usage log counts as shown to its user."""
-        arm, options = self._plan(request)
-        panel, user = arm.suggester.suggest(request.text, context=request.context, **options), request.user
-        if user:
-            self._write_usage(lambda log: log.shown(user, panel, variant=arm.name))
-        return _panel(arm, panel)
-
-    def emoji_batch(self, request: EmojiBatchRequest) -> list[dict[str, Any]]:
-        """A panel for each text. Nobody is looking at them, so they are not logged."""
-        arm, options = self._plan(request)
-        panels = arm.suggester.suggest_batch(request.texts, contexts=request.contexts, **options)
-        return [_panel(arm, panel) for panel in panels]
-
-    def explain_emoji(self, request: EmojiRequest) -> EmojiExplanation:
-        """Why `show_emoji` answers as it does. This is not logged either."""
-        arm, options = self._plan(request)
-        return arm.suggester.explain(request.text, context=request.context, **options)
-
-    def search_emoji(self, request: SearchRequest) -> dict[str, Any]:
-        """What a picker's search box finds. The usage log counts only suggestions as shown."""
-        arm, options = self._panel_plan(request)
-        return _panel(arm, arm.suggester.search(request.query, **options))
-
-    def record(self, choice: Choice) -> None:
-        """Count a choice as a favourite, and in the usage log."""
-        self.favorites_of(choice.user).record(choice.emoji)
-        self._write_usage(
-            lambda log: log.chosen(choice.user, choice.emoji, position=choice.position, external=choice.external)
-        )
-
-    def _panel_plan(self, request: PanelOptions) -> tuple[Arm, dict[str, Any]]:
+    def plan(self, request: PanelOptions) -> tuple[Arm, dict[str, Any]]:
+        """The variant that serves a request, and the options for its suggester."""
         user = request.user
         favorites = self.favorites_of(user) if user else None
         arm = self._arms[self._experiment.variant(user)] if user and self._experiment else self._usual
-        return arm, {
+        options: dict[str, Any] = {
             "k": request.k,
             "favorites": favorites if arm.settings.favorites else None,
             "skin_tone": request.skin_tone,
             "max_version": request.max_version,
             "locale": request.locale or self._locale,
         }
+        if isinstance(request, EmojiOptions):
+            alpha = arm.settings.alpha if request.alpha is None else request.alpha
+            options |= {"min_score": request.min_score, "alpha": alpha, "s": request.s}
+        return arm, options
 
-    def _plan(self, request: EmojiOptions) -> tuple[Arm, dict[str, Any]]:
-        arm, options = self._panel_plan(request)
-        alpha = arm.settings.alpha if request.alpha is None else request.alpha
-        return arm, options | {"min_score": request.min_score, "alpha": alpha, "s": request.s}
+    def record(self, choice: Choice) -> None:
+        """Count a choice as a favourite, and in the usage log."""
+        self.favorites_of(choice.user).record(choice.emoji)
+        self.write_usage(
+            lambda log: log.chosen(choice.user, choice.emoji, position=choice.position, external=choice.external)
+        )
 
-    def _write_usage(self, write: Callable[[UsageLog], None]) -> None:
+    def write_usage(self, write: Callable[[UsageLog], None]) -> None:
         """A log that cannot be written must not take suggestions away, or make a client send a favourite twice."""
         if self._log is None:
             return
@@ -153,7 +127,3 @@ class Service:
             self._log_is_failing = True
         else:
             self._log_is_failing = False
-
-
-def _panel(arm: Arm, panel: list[EmojiSuggestion]) -> dict[str, Any]:
-    return {"emoji": [{"emoji": emoji, "score": score} for emoji, score in panel], "variant": arm.name}

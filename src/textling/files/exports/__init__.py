@@ -15,6 +15,7 @@ NO_EXPORT = (
 )
 
 _SUFFIXES = (".txt", ".json", ".xml")
+_MISSHAPEN = (LookupError, ValueError, TypeError, AttributeError, ArithmeticError, RecursionError, OSError)
 _HEAD_CHARACTERS = 32_000
 _SIGNATURES = {
     ".json": {"Discord": discord.SIGNATURE, "Telegram": telegram.SIGNATURE, "Messenger": meta.SIGNATURE},
@@ -57,15 +58,7 @@ def read_export(path: Path, date_order: str | None) -> Iterator[Message]:
         for app, its_documents in found.items():
             try:
                 yield from (message for message in readers[app](its_documents) if message.text.strip())
-            except (
-                LookupError,
-                ValueError,
-                TypeError,
-                AttributeError,
-                ArithmeticError,
-                RecursionError,
-                OSError,
-            ) as error:
+            except _MISSHAPEN as error:
                 cause = f"a message has no {error}" if isinstance(error, KeyError) else str(error)[:300]
                 raise TextlingError(f"{path} is not as {app} writes it: {cause}. Export it again.") from error
 
