@@ -73,6 +73,9 @@ def test_a_withdrawn_link_gives_no_action(turns, wanted):
     [
         *("nope sorry", "I can't make it that day", "I don't think I can make it", "I have to cancel, kid is sick"),
         *("can we reschedule?", "ich kann leider nicht", "je ne peux pas venir", "я не смогу", "ごめん、行けない"),
+        *("das fällt leider aus", "ich sag für Freitag ab", "ich kann am Freitag doch nicht", "klappt bei mir nicht"),
+        *("on laisse tomber", "j'ai un empêchement", "je ne pourrai pas y aller", "no voy a poder ir", "se suspende"),
+        *("vou ter que desmarcar", "gaat helaas niet door", "yaar nahi aa paunga", "no dinner friday after all"),
     ],
 )
 def test_a_refusal_ends_a_plan(answer):
@@ -86,11 +89,32 @@ def test_a_refusal_ends_a_plan(answer):
         (["dinner friday 7pm", "need anything?", "no"], "2025-06-13T19:00:00"),
         (["dinner friday 7pm", "can't", "then we could go on saturday"], "2025-06-14T19:00:00"),
         (["dinner friday 7pm is cancelled", "sunday same time?"], "2025-06-15T19:00:00"),
+        (["dîner vendredi à 20h", "c'est reporté à samedi"], "2025-06-14T20:00:00"),
+        (["cine mañana a las 8"], "2025-06-10T20:00:00"),
         (["Churrasco no domingo às 13h"], "2025-06-15T13:00:00"),
     ],
 )
 def test_a_plan_stands_or_comes_back(turns, start):
     assert values(*turns) == [start]
+
+
+@pytest.mark.parametrize(
+    ("turns", "places"),
+    [
+        (["dinner friday 7pm at 12 Baker Street", "sorry, have to cancel"], []),
+        (["dinner friday 7pm at 12 Baker Street", "or 90 Market St", "can't make it", "ok"], []),
+        (["the party at 77 Orchard Rd is cancelled"], []),
+        (["we cancelled the party at 77 Orchard Rd"], []),
+        (["come over to 418 Linden Ave", "actually never mind"], []),
+        (["dinner friday 7pm at 12 Baker Street", "cancelled", "it's back on"], ["12 Baker Street"]),
+        (["dinner friday 7pm at 12 Baker Street", "can't do friday", "saturday?"], ["12 Baker Street"]),
+        (["dinner friday 7pm at 12 Baker Street", "dinner's cancelled, come to 90 Market St"], ["90 Market St"]),
+        (["I'm staying at 90 Market St", "my flight got cancelled"], ["90 Market St"]),
+        (["I live at 90 Market St", "nice", "dinner friday 7pm?", "can't, sorry"], ["90 Market St"]),
+    ],
+)
+def test_a_place_goes_with_its_plan(turns, places):
+    assert [action.value for action in LINKIFIER.actions(turns, now=NOW) if action.type == "map"] == places
 
 
 def test_a_bare_number_is_a_code_only_where_one_was_asked_for():
@@ -142,6 +166,13 @@ def test_a_moved_event_keeps_its_length():
         "store closes at 9",
         "also I land sunday at 6pm",
         "Sam is not coming",
+        "will it be cancelled if it rains?",
+        "free cancellation btw",
+        "Sam cancelled but I'm still in",
+        "don't forget it's byob",
+        "ich kann den Laden nicht finden",
+        "das wird nichts Großes",
+        "no se ha cancelado",
     ],
 )
 def test_an_aside_leaves_an_event_alone(aside):

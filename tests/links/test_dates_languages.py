@@ -166,3 +166,16 @@ def test_a_table_is_loaded_only_when_a_message_calls_for_it():
     lexicon.cache_clear()
     values("see you tomorrow at 5 😀", "ru-RU")
     assert lexicon.cache_info().currsize == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("10 min me", ["2025-06-09T10:10:00"]),
+        ("2 ghante me call karta hu", ["2025-06-09T12:00:00"]),
+        ("give it 10 min me and Sam are almost done", []),
+    ],
+)
+@pytest.mark.parametrize("language", ["en", "hi"])
+def test_hinglish_is_told_from_english(text, values, language):
+    assert [link.value for link in find_dates(text, Context(language, "IN", datetime(2025, 6, 9, 10)))] == values

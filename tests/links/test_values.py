@@ -75,6 +75,19 @@ def test_a_number_labelled_otherwise_stays_a_phone(label):
     assert [link.value for link in links_of(f"{label}⟦010-2345-6789⟧", "KR")] == ["+821023456789"]
 
 
+@pytest.mark.parametrize("label", ["电表号是", "診察券番号は", "보험 번호는 "])
+def test_a_number_of_any_other_name_is_a_phone_only_if_it_could_be_dialled(label):
+    assert links_of(f"{label}⟦224 549 410⟧", "US") == []
+    assert len(links_of(f"{label}⟦415-555-0142⟧", "US")) == 1
+
+
+@pytest.mark.parametrize(
+    "marked", ["엄마 번호 ⟦010-2345-6789⟧", "前台号⟦62345678⟧", "電話番号: ⟦224 549 410⟧", "小王号码是⟦224 549 410⟧"]
+)
+def test_a_phone_with_a_name_stays_one_in_any_locale(marked):
+    assert len(links_of(marked, "US")) == 1
+
+
 @pytest.mark.parametrize(
     ("first", "gap", "second", "region"),
     [

@@ -6,6 +6,7 @@ Making all of them takes far longer than reading a message, and any one message 
 import re
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 _Made = TypeVar("_Made")
@@ -38,3 +39,8 @@ def lazy(make: Callable[..., _Made], *arguments: object) -> _Made:
 def regex(source: str, flags: int = 0) -> re.Pattern[str]:
     """A pattern that is compiled when first used."""
     return lazy(re.compile, source, flags)
+
+
+def module(name: str) -> Any:
+    """A module that is imported when first used."""
+    return lazy(import_module, name)

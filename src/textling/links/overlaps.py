@@ -97,10 +97,15 @@ def settle(text: str, links: list[Link], registered: Collection[str]) -> list[Li
 
 def blank_out(text: str, links: Iterable[Link]) -> str:
     """The text with a placeholder for every character of the ordered links."""
+    return spliced(text, ((link.start, link.end, "\ufffc" * (link.end - link.start)) for link in links))
+
+
+def spliced(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
+    """The text with a replacement between each start and end. The changes are in order."""
     pieces, position = [], 0
-    for link in links:
-        pieces += [text[position : link.start], "\ufffc" * (link.end - link.start)]
-        position = link.end
+    for start, end, replacement in changes:
+        pieces += [text[position:start], replacement]
+        position = end
     return "".join(pieces) + text[position:]
 
 

@@ -6,17 +6,16 @@ The networks say roughly where a number stands. These rules say where it ends an
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from importlib import import_module
 from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from textling.links.lazy import lazy, regex
+from textling.links.lazy import module, regex
 from textling.links.link import Link
 
 if TYPE_CHECKING:
     import phonenumbers as library
 else:
-    library = lazy(import_module, "phonenumbers")
+    library = module("phonenumbers")
 
 _FEWEST_DIGITS, _MOST_DIGITS = 6, 19  # E.164 allows 15, after a prefix for calling abroad.
 _REACH = 40
@@ -51,8 +50,13 @@ _PIN = regex(
 _MEETING = regex(r"\b(?:dial[ -]?in|call[ -]in|conference|conf call|bridge|join|zoom|webex)\b", re.IGNORECASE)
 _PLAIN_NUMBER = regex(r"[+(0-9][0-9+ ().-]{7,18}[0-9](?![\w@/%]|[ .,:-]{1,3}[0-9])")
 _PLAIN_CUE = regex(
-    r"""\b(?:call|ring|text|dial|phone|telephone|tel|cell|mobile|contact|reach|reached|whatsapp|(?:my|their)\ number)
-    (?:\ (?:me|us|them|him|her|back|number|is|on|at)){0,3}[ :]{1,3}\Z""",
+    r"""\b(?:(?:call|ring|text|dial|phone|telephone|tel|cell|mobile|contact|reach|reached|whatsapp|(?:my|their)\ number)
+        (?:\ (?:me|us|them|him|her|back|number|is|on|at)){0,3}
+      | phone\ number(?:\ [a-z]++){1,4}?(?<=\ is)
+      # A person's, where the networks expect a reference's name: "le numéro de Paul est".
+      | n(?:[uú]m[eé]ro|ummer)\ (?:d[eoai]\ |d['’]|v[oa]n\ )(?-i:[A-ZÀ-Ý][a-zß-ÿ]++)
+        (?:,?\ (?:c['’])?(?:est?|[èé]|ist?))?
+    )[ :]{1,3}\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
 # A label that names a reference, in Chinese, Japanese or Korean, with the particle that follows it.
@@ -63,12 +67,27 @@ _REFERENCE = regex(
     [是为為はが는은가이]?[\ :：\#]{0,3}\Z""",
     re.VERBOSE,
 )
+# Any other name of a number in those languages. It may be a person's or a shop's, so the digits decide.
+_NAMED_NUMBER = regex(
+    r"""(?:(?P<zh>[一-鿿]{2}(?<![番机機话話线線的新个個打拨撥一二三四五六七八九十])[号號])
+      | (?P<ja>[一-鿿ァ-ヿ]{2}(?<![話帯先])番号)
+      | (?P<ko>[가-힣]{2}(?<![화폰락표스])\ ?번호))
+    [是为為はが는은가이]?[\ :：\#]{0,3}\Z""",
+    re.VERBOSE,
+)
+_REGIONS_OF = {"zh": ("CN", "TW"), "ja": ("JP",), "ko": ("KR",)}
+_LONGEST_LOCAL = 8
 
 
 def plain_phone(text: str, region: str | None) -> Link | None:
-    """A text's first long number, if it is a full one after words such as "call me on". That needs no network."""
+    """A text's first long number, if it is a full one with a plus or after a cue. That needs no network."""
     number = _PLAIN_NUMBER.search(text)
-    if number is None or not _PLAIN_CUE.search(text, max(number.start() - _REACH, 0), number.start()):
+    if number is None:
+        return None
+    start = number.start()
+    # With fewer digits it may be a gain: "+49 000 000".
+    is_international = number[0][0] == "+" and not text[start - 1 : start].strip() and len(_digits(number[0])) > 11
+    if not (is_international or _PLAIN_CUE.search(text, max(start - _REACH, 0), start)):
         return None
     value = _full_form(number[0], region)
     return _with_keys(text, *number.span(), 0.99, value) if value else None
@@ -76,7 +95,7 @@ def plain_phone(text: str, region: str | None) -> Link | None:
 
 def read_phones(text: str, start: int, end: int, score: float, region: str | None) -> Iterator[Link]:
     """The numbers at a span that was taken for one: none, one, or several that stand side by side."""
-    if not text.isascii() and _REFERENCE.search(text, max(start - 12, 0), start):
+    if not text.isascii() and _is_reference(text, start, end, region):
         return
     if _SPELT.fullmatch(written := text[start:end]):
         if value := _spelt(written, region):
@@ -84,6 +103,19 @@ def read_phones(text: str, start: int, end: int, score: float, region: str | Non
     elif number := _NUMBER.match(text, start, end):
         for first, last, value in _numbers(text, start, number.end(), region):
             yield _with_keys(text, first, last, score, value)
+
+
+def _is_reference(text: str, start: int, end: int, region: str | None) -> bool:
+    """Whether a number has a reference's name, or has some name and is no number that one could dial."""
+    if _REFERENCE.search(text, max(start - 12, 0), start):
+        return True
+    name, written = _NAMED_NUMBER.search(text, max(start - 12, 0), start), _NUMBER.match(text, start, end)
+    if name is None or written is None or len(_digits(written[0])) <= _LONGEST_LOCAL:
+        return False
+    for one in (region, *_REGIONS_OF[str(name.lastgroup)]):
+        if any(_full_form(text[first:last], one) for first, last, _ in _numbers(text, start, written.end(), one)):
+            return False
+    return True
 
 
 def dialled_end(text: str, link: Link) -> int:

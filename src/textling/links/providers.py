@@ -70,7 +70,7 @@ class Providers:
         return completed
 
     def _provider(self, link: Link) -> Provider:
-        for key in (f"{link.type}:{link.detail}", link.type):
+        for key in (f"{link.type}:{link.detail}", link.type) if self._providers else ():
             if key in self._providers:
                 return self._providers[key]
         own_page = carrier_page(link.detail) if link.type == "tracking" else None

@@ -6,9 +6,11 @@ links, whatever has a detail's shape goes too: with a wrong checksum, without a 
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 
 from textling.links.lazy import regex
 from textling.links.link import Link
+from textling.links.overlaps import spliced
 from textling.links.patterns.card import CARD_SHAPE
 from textling.links.patterns.cues import is_within
 from textling.links.phones import dialled_end
@@ -27,10 +29,24 @@ _STREET = (
     "|(?-i:Drive|Dr|Close|Court|Ct|Way|Place|Pl|Square|Sq|Gardens|Grove|Circle|Row|Hill|Park)"
 )
 _GAP = r"(?:[ +]|%20)"  # A space, also as a URL writes it.
-_SECRET = (
-    "pin|(?:pass|t[üu]r|zugangs|digi)?code|password|pwd|otp|passwort|kennwort|contrase[ñn]a|clave|senha|mot de passe"
-    "|wachtwoord|has[łl]o|[şs]ifre(?:si|m)?|пароль|код"
+_PASSWORD = (
+    "password|passwd|passphrase|pwd?|passwort|kennwort|contrase[ñn]a|senha|mot de passe|mdp|wachtwoord|has[łl]o"
+    "|[şs]ifre(?:si|m)?|пароль"
 )
+_SECRET = f"pin|(?:pass|t[üu]r|zugangs|digi)?code|otp|clave|код|{_PASSWORD}"
+# People often name a code by what it opens.
+_LOCK = (
+    "gate|door|garage|(?:lock|key) ?box|(?:key ?)?safe|(?:pad)?lock|locker|keypad|alarm|buzzer|intercom|entry|combo"
+    "|combination|tor|t[üu]r|schloss|tresor|portail|porte|cadenas|interphone|port[óoã]o?n?|puerta|candado|cancello"
+    "|porta|poort|deur|домофон|дверь|ворота"
+)
+_IS = r"(?:['’]s| (?:is|was|ist|lautet|c['’]est|est|es|[èé]))"
+_KEYS = r"[#*]{0,2}\d{4,8}[#*a-d]?|[#*]\d{3}[#*]?|\d{3}[#*]|\d\d?-\d\d?-\d\d?"
+_VERDICT = (
+    r"(?:in)?(?:correct|valid)e?|wrong|right|fine|weak|strong|long|short|easy|same|different|what|where|here|there"
+    r"|below|above|reset|broken|secure|secret|empty|blank|\w+(?:ed|ing)|falsch|richtig|faux|(?:in)?correct[ao]"
+)
+_DIGIT_WORD = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple)"
 _UNSPACED_SECRET = "密码|密碼|パスワード|暗証番号|비밀번호|비번"
 # Where a shape has a group named detail, only that is replaced.
 _SHAPES = {
@@ -48,9 +64,18 @@ _SHAPES = {
         rf"(?:(?<!zip )(?<!area )(?<!error )(?<!promo )\b(?:{_SECRET})s?\b"
         rf"(?: (?:[^\W\d]|'){{1,12}}){{0,4}}?[ :=#-]{{1,3}}"
         rf"|(?:{_UNSPACED_SECRET})[是为為は는은]?[ :：=]{{0,3}})"
-        rf"(?P<detail>(?=[^\s\d{UNSPACED}]{{0,20}}\d)[^\s.,;，。{UNSPACED}]{{4,40}}+(?: \d{{3,4}}\b)?)"
+        rf"(?P<detail>(?=[^\s\d{UNSPACED}]{{0,20}}\d)[^\s.,;，。{UNSPACED}]{{4,40}}+(?: \d{{3,4}}\b)?)",
+        rf"\b(?:{_LOCK})(?: number| no\.?)?{_IS}?(?: now| still)?[ :=-]{{1,3}}(?P<detail>{_KEYS})(?![\w%]|[.,:/-]\d)",
+        r"(?<![\w#*])(?P<detail>[#*]?\d{4,8}#)(?!\w)",  # as it is keyed in
+        rf"\b(?:wi-?fi|wlan|pass){_IS}?[ :=]{{1,3}}(?P<detail>(?=[^\s\d]{{1,20}}\d)[^\s.,;]{{6,40}}+)",
+        # A password without a digit must be all that is left of its line, or follow a colon.
+        rf"\b(?:{_PASSWORD})(?:(?P<colon> ?[:=] ?)|{_IS}:? (?!(?:{_VERDICT})\b))"
+        rf"(?P<detail>[^\s,;?{UNSPACED}]{{4,40}}+)(?(colon)|(?= ?(?:[,;\n]|\Z)))",
     ],
-    "phone": [r"(?<!\d)(?<!\d[.,])[+＋(]{0,2}\d(?:[ \xa0()./\u2010-\u2015-]{0,3}\d){6,}+"],
+    "phone": [
+        r"(?<!\d)(?<!\d[.,])[+＋(]{0,2}\d(?:[ \xa0()./\u2010-\u2015-]{0,3}\d){6,}+",
+        rf"\b{_DIGIT_WORD}(?:[ ,-]{{1,2}}{_DIGIT_WORD}\b){{6,}}+",
+    ],
     "address": [
         rf"\b(?:(?:flat|apt|apartment|unit) \w{{1,4}},? )?\d{{1,5}}[a-z]?,?"
         rf"(?:{_GAP}{_STREET_WORD}){{1,3}}{_GAP}(?:{_STREET})\b",
@@ -59,7 +84,7 @@ _SHAPES = {
         r"\bp\.? ?o\.? ?box ?\d+",
     ],
 }
-_PATTERNS = {kind: regex("|".join(shapes), re.IGNORECASE) for kind, shapes in _SHAPES.items()}
+_PATTERNS = {kind: [regex(shape, re.IGNORECASE) for shape in shapes] for kind, shapes in _SHAPES.items()}
 # A shape alone does not overrule these.
 _ACCOUNTED_FOR = frozenset({"datetime", "money", "tracking", "isbn", "flight", "url"})
 _PHONE_IN_URL = regex(r"(?:wa\.me/|phone=|tel=)\Z")
@@ -85,20 +110,19 @@ def redact(text: str, links: list[Link], seen: Iterable[Link], types: Collection
     found = [*links, *(link for link in seen if link.type in REDACTED_TYPES)]
     spans = [(link.start, dialled_end(text, link), link.type, False) for link in found if link.type in types]
     spans += [(*span, kind, True) for kind in types if kind in _SHAPES for span in _by_shape(text, kind, harmless)]
-    pieces, position = [], 0
-    for start, end, kind in _merged(spans):
-        pieces += [text[position:start], f"[{kind.upper()}]"]
-        position = end
-    return "".join(pieces) + text[position:]
+    return spliced(text, ((start, end, f"[{kind.upper()}]") for start, end, kind in _merged(spans)))
 
 
 def _by_shape(text: str, kind: str, harmless: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    for match in _PATTERNS[kind].finditer(text):
+    for match in chain.from_iterable(pattern.finditer(text) for pattern in _PATTERNS[kind]):
         is_labelled = match.lastgroup == "detail"
         start, end = match.span("detail" if is_labelled else 0)
         is_parameter = text[start - 1] == "=" if is_labelled else _PHONE_IN_URL.search(text, max(start - 6, 0), start)
         if kind in ("email", "address") or is_parameter or (kind == "phone" and _SURELY_A_PHONE.search(match[0])):
             yield start, end
+        elif not any(map(str.isdecimal, text[start:end])):
+            if not is_within(harmless, start):
+                yield start, end
         elif not _PLAIN_NUMBER.fullmatch(text, start, end):
             digits = sum(text[place].isdecimal() and not is_within(harmless, place) for place in range(start, end))
             if digits >= (1 if is_labelled else _FEWEST_DIGITS):

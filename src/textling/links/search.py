@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from typing import TYPE_CHECKING, TypeAlias
 
-from textling.links.lazy import lazy
+from textling.links.lazy import lazy, module
 from textling.links.link import Context, Link
-from textling.links.overlaps import blank_out, settle
+from textling.links.overlaps import apart, blank_out, settle
 from textling.links.patterns.card import find_cards
 from textling.links.patterns.email import find_emails
 from textling.links.patterns.flight import find_flights
@@ -36,7 +35,7 @@ def load_model(model: StrPath | None) -> "SpanModel":
 
 
 _BUNDLED_MODEL = lazy(load_model, None)
-_DATES = lazy(import_module, "textling.links.dates")
+_DATES = module("textling.links.dates")
 
 
 def find_dates(text: str, context: Context) -> list[Link]:
@@ -139,11 +138,13 @@ class Search:
             phone = None if reads_all or PLAIN_PHONE in skips[index] else plain_phone(text, context.region)
             if reads_all or has_free_number(f"{text[: phone.start]} {text[phone.end :]}" if phone else text):
                 chosen.append(index)
-            elif phone:
+            if phone:
                 found[index].append(phone)
         if chosen:
             for index, links in zip(chosen, self.model.find_batch([texts[i] for i in chosen], context), strict=True):
-                found[index] = with_postcodes(texts[index], links, context)
+                # A plain phone stands where the networks found nothing.
+                both = apart(links + found[index]) if found[index] else links
+                found[index] = with_postcodes(texts[index], both, context)
         return found
 
 

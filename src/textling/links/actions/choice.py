@@ -26,7 +26,9 @@ def choose_actions(
 ) -> list[Action]:
     """The best `k` actions of turns that are in order and whose links have their URIs."""
     ranked: list[tuple[int, str, Action]] = []
-    for event in find_events(turns, now)[-k:] if types is None or "datetime" in types else ():
+    events = find_events(turns, now)
+    standing = [event for event in events if event.is_worth_adding(now.date())]
+    for event in standing[-k:] if types is None or "datetime" in types else ():
         if event.age <= _OLDEST_EVENT and (action := calendar_action(event, providers, now)):
             ranked.append((event.age, "titled event" if event.title else "event", action))
     superseded: set[str] = set()
@@ -36,6 +38,8 @@ def choose_actions(
         if not found and turn.age + 1 < len(turns) and (types is None or "otp" in types):
             found = _code_in_answer(turns[-2 - turn.age], turn)
         withdrawn.update(link.value for link in found if turn.withdraws(link))
+        if any(turn.age in (event.off or ()) for event in events):
+            found = [link for link in found if link.type != "address"]
         # One has no use for one's own number or link, but may for the place that one named.
         links = [link for link in found if not link.warning and (not turn.mine or link.type == "address")]
         links = [link for link in links if link.value not in withdrawn]

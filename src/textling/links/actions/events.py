@@ -13,7 +13,7 @@ from datetime import date, datetime, time, timedelta
 from textling.links.actions.times import When, is_refused, nearest_half, read_shift, read_times
 from textling.links.actions.turn import Turn, cues
 from textling.links.lazy import regex
-from textling.links.patterns.cues import Span, read_table
+from textling.links.patterns.cues import Span, fold, read_table
 
 _TURNS_IN_MIND = 5
 """A plan that nobody has spoken of for longer takes no more corrections."""
@@ -29,6 +29,8 @@ class Event:
 
     age: int
     """How many turns have followed the last that spoke of it."""
+    first_age: int
+    """How many have followed the first."""
     title: str | None = None
     place: str | None = None
     day: date | None = None
@@ -37,17 +39,18 @@ class Event:
     usual_hour: float | None = None
     arranged: bool = False
     """Whether someone spoke of meeting, or proposed its time."""
-    off: bool = False
+    off: range | None = None
+    """Once it is called off, the ages of the turns that had made it."""
 
     def is_worth_adding(self, today: date) -> bool:
         """A day alone needs a title and to lie ahead. A time alone needs a title or an arrangement."""
         if self.clock is None:
-            return bool(not self.off and self.title and self.day and self.day > today)
-        return bool(not self.off and (self.day or self.title or self.arranged))
+            return bool(self.off is None and self.title and self.day and self.day > today)
+        return bool(self.off is None and (self.day or self.title or self.arranged))
 
 
 def find_events(turns: Iterable[Turn], now: datetime) -> list[Event]:
-    """The plans that stand at the end of a conversation."""
+    """The plans of a conversation as they are at its end, whether they stand or not."""
     events: list[Event] = []
     counting = False
     for turn in turns:
@@ -55,7 +58,7 @@ def find_events(turns: Iterable[Turn], now: datetime) -> list[Event]:
         if (event := _read_turn(turn, current, now, counting)) is not current and event:
             events.append(event)
         counting = turn.says("how_many")
-    return [event for event in events if event.is_worth_adding(now.date())]
+    return events
 
 
 def _read_turn(turn: Turn, event: Event | None, now: datetime, counting: bool) -> Event | None:
@@ -74,40 +77,54 @@ def _read_turn(turn: Turn, event: Event | None, now: datetime, counting: bool) -
     if event is None or (is_another and any(when.day for when in offered) and not turn.says("instead")):
         if not title and all(when.bare for when in offered):
             return event or _called_off_event(turn, times)
-        event = Event(turn.age)
+        event = Event(turn.age, turn.age)
     if title and (not event.title or turn.says("instead")):
         event.title, event.usual_hour, event.age = title, hour or event.usual_hour, turn.age
     event.usual_hour = _hour_of_period(turn) or event.usual_hour
-    taken = [when for when in offered if _is_meant(turn, when, event, names_it=bool(title))]
+    is_denied = _denies(turn, event) and not any(when.clock for when in offered)
+    taken = [when for when in offered if not is_denied and _is_meant(turn, when, event, names_it=bool(title))]
     for when in taken:
         if not turn.ends_at("or", when.span[0]) or when is taken[0]:
             _set_time(event, when)
     if taken:
-        event.age, event.off = turn.age, False
+        event.age, event.off = turn.age, None
         event.arranged |= turn.says("meeting") or turn.says("proposal")
     elif turn.says("back_on"):
-        event.age, event.off = turn.age, False
-    elif _calls_off(turn, event) or any(when.day in (None, event.day) for when in refused) or _says_no(turn, event):
-        event.off = True
+        event.age, event.off = turn.age, None
+    elif event.off is None and (is_denied or _ends(turn, event, refused)):
+        event.off = range(turn.age + 1, event.first_age + 1)
     _set_place(event, turn)
     return event
 
 
 def _called_off_event(turn: Turn, times: list[When]) -> Event | None:
     """A plan that is first heard of as it is called off. "Sunday, same time?" may yet revive it."""
-    named = turn.spans("activities")
-    if not (named and times and turn.says("called_off")):
+    if not _calls_off(turn, is_known=True):
         return None
-    event = Event(turn.age, off=True)
-    event.title, event.usual_hour = _title(turn, named[0])
-    _set_time(event, times[0])
+    # All that the turn before gave of it may be a place: "come to 12 Baker Street", "never mind".
+    event = Event(turn.age, turn.age + 1, off=range(turn.age + 1, turn.age + 2))
+    if (named := turn.spans("activities")) and times:
+        event.title, event.usual_hour = _title(turn, named[0])
+        _set_time(event, times[0])
     return event
 
 
-def _calls_off(turn: Turn, event: Event) -> bool:
+def _ends(turn: Turn, event: Event, refused: set[When]) -> bool:
+    """Whether a turn calls a plan off, turns down its time, or says no to it."""
+    turns_down = any(when.day in (None, event.day) for when in refused)
+    return turns_down or _calls_off(turn, is_known=bool(event.title)) or _says_no(turn, event)
+
+
+def _calls_off(turn: Turn, *, is_known: bool) -> bool:
     """A cancelled flight leaves a dinner standing, but a plan without a title may be that flight."""
-    words = turn.spans("called_off")
-    return any(not (event.title and turn.says("other_plan", turn.clause(word))) for word in words)
+    exceptions = "condition other_plan" if is_known else "condition"
+    return any(not turn.says(exceptions, turn.clause(word)) for word in turn.spans("called_off"))
+
+
+def _denies(turn: Turn, event: Event) -> bool:
+    """Whether a turn names the plan only to say that there is none: "no dinner tonight"."""
+    named = (start for start, end in turn.spans("activities") if turn.folded[start:end] == fold(event.title or ""))
+    return any(turn.ends_at("without", start) for start in named) and not turn.says("proposal")
 
 
 def _is_ahead(turn: Turn, when: When, now: datetime) -> bool:
@@ -131,7 +148,7 @@ def _is_meant(turn: Turn, when: When, event: Event, *, names_it: bool) -> bool:
     words = turn.folded[clause[0] : min(clause[1], clause[0] + 200)]
     is_short = len(words.replace("\ufffc", " ").split()) <= _SHORT_TURN
     is_put_forward = _is_question(turn, clause) or turn.says("proposal", clause) or turn.says("meeting", clause)
-    return is_put_forward or ((is_short or event.off) and not turn.says("aside", clause))
+    return is_put_forward or ((is_short or event.off is not None) and not turn.says("aside", clause))
 
 
 def _is_question(turn: Turn, clause: Span) -> bool:
@@ -147,7 +164,7 @@ def _says_no(turn: Turn, event: Event) -> bool:
     for kind in ("refusal", "absence"):
         for word in turn.spans(kind):
             start, end = turn.clause(word)
-            is_whole = kind == "absence" or end - word[1] <= 1 or turn.starts_at("regret", word[1])
+            is_whole = kind == "absence" or end - word[1] <= 1 or turn.starts_at("regret attend", word[1])
             if is_whole and (word[0] - start <= 1 or turn.ends_at("writer", word[0])):
                 return True
     return False
@@ -196,7 +213,7 @@ def _set_time(event: Event, when: When) -> None:
 def _move(event: Event, shift: timedelta) -> None:
     some_day = date(2000, 1, 1)
     moved = datetime.combine(some_day, event.clock or time(12)) + shift
-    event.clock, event.off = event.clock and moved.timetz(), False
+    event.clock, event.off = event.clock and moved.timetz(), None
     with suppress(OverflowError):  # The calendar ends with the year 9999.
         event.day = event.day and event.day + (moved.date() - some_day)
 

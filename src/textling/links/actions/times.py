@@ -22,6 +22,7 @@ _SHIFTS = (
 )
 _NEXT_WEEK = regex(r"\b(?:the week after(?! next)|the following week|a week later|back a week)\b")
 _TWENTY_FOUR_HOUR = regex(r"(?<![\d:.])(?:0\d|1[3-9]|2[0-3])(?:[:.h时時点]|\s?uh?u?r|\Z)")
+_MERIDIEM_LETTER = regex(r"\d[ap]\b")  # Apart from its hour, "a" is a word: "mañana a las 8".
 _REACH = 20
 
 
@@ -71,7 +72,7 @@ def is_refused(turn: Turn, span: Span) -> bool:
         return True
     if (
         max(refusal, absence) > proposal
-        or (proposal < 0 and turn.says("called_off", (start, end)))
+        or (proposal < 0 and turn.says("called_off", (start, end)) and not turn.says("condition", (start, end)))
         or turn.ends_at("not", span[0])
     ):
         return True
@@ -98,6 +99,7 @@ def _of_link(link: Link, now: datetime) -> When | None:
     if cues("countdown").within(written):
         return None
     is_plain = cues("half_of_day").within(written) or _TWENTY_FOUR_HOUR.search(written)
+    is_plain = is_plain or _MERIDIEM_LETTER.search(written)
     day = None if link.value[2] == ":" else start.date()
     return When(span, day, start.time() if is_local else start.timetz(), length, not is_plain and not link.until)
 

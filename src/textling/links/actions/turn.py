@@ -39,13 +39,21 @@ class Turn(Message):
     def withdraws(self, link: Link) -> bool:
         """Whether a link is named only to be avoided: "not …", "my old number was …", "… has expired"."""
         before = last_before(self._link_spans, link.start)
-        lead = max(self.clause((link.start, link.end))[0], before[1] if before else 0), link.start
+        start, end = self.clause((link.start, link.end))
+        lead = max(start, before[1] if before else 0), link.start
         return (
             any(self.ends_at(kind, link.start) for kind in ("not", "before_withdrawn"))
             or self.starts_at("after_withdrawn", link.end)
             or self.last("former", lead) > self.last("newer", lead)
             or (link.type in ("phone", "url", "email") and self.says("fraud"))
+            or (link.type == "address" and self._is_called_off((start, link.start), (link.end, end)))
         )
+
+    def _is_called_off(self, before: Span, after: Span) -> bool:
+        """Whether a place's clause is like "the party at … is off" or "we cancelled the party at …"."""
+        if self.says("proposal", before) or self.says("condition", (before[0], after[1])):
+            return False
+        return self.says("called_off", after) or 0 <= self.last("called_off", before) < self.last("activities", before)
 
     def last(self, kind: str, region: Span) -> int:
         """Where the last word of a list starts in a region; -1 if none does."""

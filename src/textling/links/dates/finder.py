@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from textling.links.dates.lexicon import Lexicon, lexicon, read_table
 from textling.links.dates.message import Message, may_hold
@@ -61,11 +62,15 @@ def _never(described: list[str], start: int, end: int) -> float:
 
 @cache
 def _telltales() -> dict[str, list[str]]:
-    """The languages that each telltale word speaks for."""
+    """The languages that each telltale word or pair speaks for. A pair's first word is listed too, if for none."""
     languages: dict[str, list[str]] = {}
     for language, words in read_table("languages")["words"].items():
         for word in {*words.split(), *_date_words().get(language, ())}:
             languages.setdefault(word, []).append(language)
+    for language, pairs in read_table("languages")["pairs"].items():
+        for pair in pairs.split(", "):
+            languages[pair] = [language] * VOTES_TO_OVERRULE
+            languages.setdefault(pair.split()[0], [])
     return languages
 
 
@@ -102,8 +107,8 @@ def _languages(message: Message, preferred: str) -> list[str]:
     if not foreign_words.isdisjoint(message.words):
         votes = _votes(message)
         if preferred == FALLBACK_LANGUAGE:
-            votes += {rival for rival in votes if not _date_words().get(rival, frozenset()).isdisjoint(message.words)}
-        rival = max(dict.fromkeys(votes), key=votes.count)
+            votes += [rival for rival, words in _date_words().items() if not words.isdisjoint(message.words)]
+        rival = max(dict.fromkeys(votes), key=votes.count, default=home)
         if votes.count(rival) - votes.count(home) >= (1 if rival == FALLBACK_LANGUAGE else VOTES_TO_OVERRULE):
             chosen = [rival, *(language for language in chosen if language != rival)]
     if _has_other_script(message.text):
@@ -120,7 +125,11 @@ def _has_other_script(text: str) -> bool:
 
 def _votes(message: Message) -> list[str]:
     telltales = _telltales()
-    return [language for word in message.words if word in telltales for language in telltales[word]]
+    votes: list[str] = []
+    for word, following in pairwise([*message.words, ""]):
+        if word in telltales:
+            votes += telltales[word] or telltales.get(f"{word} {following}", ())
+    return votes
 
 
 def _is_plainly_in(language: str, message: Message, preferred: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import accumulate
 
 from textling.links.lazy import regex
-from textling.links.sieve import plain_words
+from textling.links.sieve import is_plain, plain_words
 
 # Latin, Greek and Cyrillic; Arabic; Devanagari; Vietnamese.
 LETTER = "a-zªºß-öø-ӿ\u0620-\u065f\u066e-\u06d3\u0900-\u0963\u1e00-\u1eff"
@@ -17,8 +17,6 @@ SENTENCE_ENDS = frozenset(".!?;\n。！？؟।")
 COMMAS = frozenset(",，、،")
 CUE_REACH = 12
 UNSPACED = "\u3000"  # Chinese, Japanese and Korean lie above this, and may touch anything
-# All but ASCII, common punctuation and emoji.
-_NOT_PLAIN = regex("[^\x00-\x7f\u200d-\u2027\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
 _PHONE_DIGITS = 10
 _PHONE_SHAPE = re.compile(b"(?:(?<!0)0 )?(?<!0)000 +000 0000(?!0)|0{10,}")
 # Letters that people type for one another. İ would also grow in lower case, and shift every later offset.
@@ -40,7 +38,7 @@ def is_hangul(text: str) -> bool:
 
 def may_hold(text: str, clues: Mapping[bytes, int], enough: int) -> bool:
     """False only if the text has a phone's digits and no clue, or no digits and too little weight of clues."""
-    if not text.isascii() and _NOT_PLAIN.search(text):
+    if not is_plain(text):
         return True
     plain = plain_words(text)
     digits = plain.count(b"0")

@@ -3,6 +3,10 @@
 from collections.abc import Callable, Sequence
 from itertools import cycle
 
+from textling.links.lazy import module
+
+_LUHN, _MOD_37_36 = module("stdnum.luhn"), module("stdnum.iso7064.mod_37_36")
+
 
 def _weighted(digits: str, weights: Sequence[int]) -> int:
     """The sum of the digits before the last, the weights repeating from the right."""
@@ -34,27 +38,15 @@ def _mod7(number: str) -> bool:
     return int(number[:-1]) % 7 == int(number[-1])
 
 
-def _luhn(number: str) -> bool:
-    from stdnum import luhn
-
-    return bool(luhn.is_valid(number))
-
-
-def _mod37_36(number: str) -> bool:
-    from stdnum.iso7064 import mod_37_36
-
-    return bool(mod_37_36.is_valid(number))
-
-
 CHECKS: dict[str, Callable[[str], bool]] = {
     "fedex": _fedex,
     "gs1": _gs1,
     # Older United States numbers are checked with a prefix that is not printed.
     "gs1_after_91": lambda number: _gs1("91" + number),
     "gs1_after_92": lambda number: _gs1("92" + number),
-    "luhn": _luhn,
+    "luhn": lambda number: _LUHN.is_valid(number),
     "mod7": _mod7,
-    "mod37_36": _mod37_36,
+    "mod37_36": lambda number: _MOD_37_36.is_valid(number),
     "s10": _s10,
     "ups": _ups,
 }

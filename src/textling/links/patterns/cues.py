@@ -2,6 +2,7 @@
 
 A list is a string of entries parted by commas. Case and accents do not count. An entry matches as whole words,
 except at an end that has a `*` ("*code" matches "Sicherheitscode") and in scripts that glue words together.
+A `~` stands for up to four other words of the clause: "sage ~ ab" matches "sage für heute ab".
 """
 
 import re
@@ -21,6 +22,7 @@ from textling.links.lazy import lazy, regex
 DATA = Path(__file__).parent / "data"
 _LONGEST_ENTRY, LABEL_REACH = 40, 30
 _EARLY_USES, _SHORT_TEXT = 20, 1_000
+_OTHER_WORDS = r" (?:[^\s.,;!?]{1,40}+ ){0,4}?"
 _NOT_ASCII = regex(r"[^\x00-\x7f][^!-~]*")
 _ABBREVIATION = regex(r"\b(?:[^\W\d]{1,3}|acct)\.\Z")  # "no. 1234"
 
@@ -131,7 +133,7 @@ def _compile(listed: Iterable[str]) -> re.Pattern[str]:
     tails = defaultdict(list)
     for entry in sorted(listed, key=lambda entry: (-len(entry), entry)):
         word = entry.strip("*")
-        tail = re.escape(word[1:]).replace(r"\ ", "[ -]?")
+        tail = re.escape(word[1:]).replace(r"\ \~\ ", _OTHER_WORDS).replace(r"\ ", "[ -]?")
         if letter := _letter_class(word[-1]):
             tail += f"{letter}{{0,20}}+" if entry.endswith("*") else f"(?!{letter})"
         letter = None if entry.startswith("*") else _letter_class(word[0])

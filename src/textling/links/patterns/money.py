@@ -13,20 +13,19 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from textling.links.lazy import regex
 from textling.links.link import Context, Link
 from textling.links.patterns.cues import Message, entries, fold, read_table
-from textling.links.patterns.hosts import MARKS, PICTURES
+from textling.links.patterns.hosts import MARKS
 from textling.links.patterns.numerals import NUMERAL, add_up, is_scale, read_digits
-from textling.links.sieve import plain_words
+from textling.links.sieve import is_plain, plain_words
 from textling.text.scripts import UNSPACED
 
 _Meaning = TypeVar("_Meaning")
 
 _TOKEN = regex(rf"{NUMERAL}|(?:[^\W\d_{UNSPACED}]|[{MARKS}])+|[^ ]")
-_NOT_PLAIN = regex(f"[^\x00-\x7f\u200d-\u2027\ufe0f{PICTURES}]")
 _LINKING_WORDS = ("de", "d", "di", "of")
 _GLUED_BEFORE = regex(r"(?:[a-z_#@/=\\]|\d[:/.,])\Z")
 _GLUED_AFTER = regex(r"[a-z_@%]|[:/]\d")
 _UNSPACED = regex(f"[{UNSPACED}]")
-_ACCENTED = frozenset({"d", "do"})  # Vietnamese đ and đô are known by their accents alone.
+_ACCENTED = frozenset({"d", "do"})  # Vietnamese đ, đô and đô mỹ are known by their accents alone.
 _MOST_TOKENS = 16
 _BEYOND_DOUBT = 10_000
 
@@ -88,7 +87,7 @@ class _Lexicon:
         self.piece = re.compile("|".join(map(re.escape, compounds))) if compounds else None
         # A text needs one of these tokens to be worth reading. A weak one, such as "p" or "try", must touch digits.
         self.clues = frozenset(map(_clue, self.currencies.meanings)) | {"k", "grand"}
-        self.ascii_clues = frozenset(clue.encode() for clue in self.clues - _ACCENTED if clue.isascii())
+        self.ascii_clues = frozenset(clue.encode() for clue in self.clues - _ACCENTED - {"my"} if clue.isascii())
         self.weak_clues = frozenset(word.encode() for word in doubtful | {"k", "s"} if len(word) <= 3)
         self.known = {
             word for phrases in (self.currencies, self.numbers) for phrase in phrases.meanings for word in phrase
@@ -119,17 +118,10 @@ def find_money(text: str, context: Context) -> Iterable[Link]:
 
 def _may_hold_money(text: str, lexicon: _Lexicon) -> bool:
     plain = plain_words(text)
-    words = plain.replace(b"0", b" ").split()
-    clues = lexicon.ascii_clues.intersection(words)
-    # "my" is a clue only as the end of "đô mỹ", and far too common to read every message for.
-    is_idle = b"my" in clues and len(clues) == 1 and b"do" not in words
-    if "$" in text or (clues and not is_idle and (not clues <= lexicon.weak_clues or _touches_digits(plain, clues))):
+    clues = lexicon.ascii_clues.intersection(plain.replace(b"0", b" ").split())
+    if "$" in text or (clues and (not clues <= lexicon.weak_clues or _touches_digits(plain, clues))):
         return True
-    return (
-        not text.isascii()
-        and bool(_NOT_PLAIN.search(text))
-        and not lexicon.clues.isdisjoint(_TOKEN.findall(fold(text)))
-    )
+    return not is_plain(text) and not lexicon.clues.isdisjoint(_TOKEN.findall(fold(text)))
 
 
 def _touches_digits(plain: bytes, words: frozenset[bytes]) -> bool:

@@ -12,7 +12,7 @@ from enum import IntEnum
 
 from textling.links.lazy import regex
 from textling.links.link import Context, Link
-from textling.links.patterns.cues import LABEL_REACH, Message, Span, any_near, first_after, last_before
+from textling.links.patterns.cues import LABEL_REACH, Message, Span, any_near, first_after, fold, last_before, word_list
 
 
 class _Tie(IntEnum):
@@ -73,11 +73,9 @@ _REACH = 160
 
 def find_codes(text: str, context: Context) -> Iterator[Link]:
     """The one-time codes in a text. The value has ASCII digits, and neither spaces nor hyphens between digits."""
-    if not _MAY_HOLD_CODE.search(text):
+    if not (_MAY_HOLD_CODE.search(text) and word_list("otp", "code one_time enter").within(fold(text))):
         return
     message = Message(text, "otp")
-    if not message.spans("code one_time enter"):
-        return
     words = [span for span in message.spans("code one_time") if not message.mentions("other_code", span, -1)]
     found = [link for match in _CANDIDATE.finditer(text) if (link := _link(message, words, match))]
     for index, link in enumerate(found):

@@ -6,9 +6,8 @@ and the host are read here, because it links file names and cannot end a link in
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from textling.links.lazy import lazy, regex
+from textling.links.lazy import lazy, module, regex
 from textling.links.link import Context, Link
 from textling.links.patterns import hosts
 from textling.links.patterns.cues import fold, word_list
@@ -34,16 +33,9 @@ _NEVER_IN_PATH = regex(f"[\\s<>`\ud800-\udfff\ufffc\ufffd{PICTURES}]|[,;](?=http
 _TITLE_MARK = regex(r"[\u2010-\u2013\u2019\u00b7\u30fb](?=[^\W_])")
 _TRAILING_INVISIBLE = regex(f"[{INVISIBLE}\ufe0f]")
 _DIRECTION_CONTROL = regex(f"[{DIRECTION_CONTROLS}]")
-
-
-def _linkify_it() -> Any:
-    from linkify_it import REBuilder
-
-    return REBuilder({"max_length": LONGEST_PATH})
-
-
-_PATH: re.Pattern[str] = lazy(lambda: _linkify_it().get_path())
-_IPV6: re.Pattern[str] = lazy(lambda: _linkify_it().get_ipv6_url_host())
+_LINKIFY_IT = lazy(lambda: module("linkify_it").REBuilder({"max_length": LONGEST_PATH}))
+_PATH: re.Pattern[str] = lazy(lambda: _LINKIFY_IT.get_path())
+_IPV6: re.Pattern[str] = lazy(lambda: _LINKIFY_IT.get_ipv6_url_host())
 
 
 def find_urls(text: str, context: Context) -> Iterator[Link]:
