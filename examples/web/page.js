@@ -2,12 +2,12 @@ import { check } from "./check.js";
 import { EmojiSuggester } from "./suggester.js";
 
 const FOLDER = "model/emoji";
-const [message, panel, status, button] = ["message", "panel", "status", "check"].map((id) => document.getElementById(id));
+const [received, message, panel, status, button] = ["received", "message", "panel", "status", "check"].map((id) => document.getElementById(id));
 
 async function update(suggester) {
-  const text = message.value;
-  const suggestions = await suggester.suggest(text);
-  if (text !== message.value) return;
+  const [earlier, text] = [received.value, message.value];
+  const suggestions = await suggester.suggest(text, { context: [earlier] });
+  if (earlier !== received.value || text !== message.value) return;
   panel.replaceChildren(
     ...suggestions.map(({ emoji, score }) => {
       const key = Object.assign(document.createElement("button"), { textContent: emoji, title: score.toFixed(3) });
@@ -24,7 +24,7 @@ async function update(suggester) {
 try {
   const graph = new URLSearchParams(location.search).has("ort") ? "model.ort" : "model.onnx";
   const suggester = await EmojiSuggester.load(FOLDER, graph);
-  message.addEventListener("input", () => update(suggester));
+  for (const field of [received, message]) field.addEventListener("input", () => update(suggester));
   button.addEventListener("click", async () => {
     const { total, differences } = await check(suggester, FOLDER);
     status.textContent = [`${total - differences.length} of ${total} reference inputs agree.`, ...differences].join("\n");

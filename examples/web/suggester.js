@@ -1,6 +1,7 @@
 // textling's emoji suggestions, from the folder that `textling export emoji` writes.
 
 import * as ort from "./node_modules/onnxruntime-web/dist/ort.wasm.bundle.min.mjs";
+import { moodOf } from "./context.js";
 import { applyingGuards } from "./guards.js";
 import { Vocabulary } from "./vocabulary.js";
 import { nameKey, wordSplitter } from "./words.js";
@@ -41,9 +42,9 @@ export class EmojiSuggester {
     return { words, ...this.vocabulary.encode(words, /\p{L}$/u.test(text.slice(-2))) };
   }
 
-  /** The `k` likeliest emoji, best first, as `{emoji, score}`. The options are those of the Python package. */
-  async suggest(text, { k = 24, skin_tone, max_version = Infinity, min_score = 0 } = {}) {
-    const scores = await this.#scores(text);
+  /** The `k` likeliest emoji, best first, as `{emoji, score}`. The options are those of the Python package; `context` is a list of texts. */
+  async suggest(text, { k = 24, context = [], skin_tone, max_version = Infinity, min_score = 0 } = {}) {
+    const scores = await this.#scores(text, context);
     return this.labels
       .map(([emoji, , version, toned, tonedVersion], index) => {
         const tinted = skin_tone && toned && tonedVersion <= max_version;
@@ -57,24 +58,34 @@ export class EmojiSuggester {
       .slice(0, k);
   }
 
-  async #run(ids) {
+  /** The model's probabilities: `{chances, chanceOf(emoji), grave}`. */
+  async run(ids) {
     const outputs = await this.session.run({ ids: new ort.Tensor("int64", BigInt64Array.from(ids, BigInt), [1, ids.length]) });
     const grave = outputs.grave ? 1 / (1 + Math.exp(-outputs.grave.data[0])) : 0;
-    return { chances: outputs[this.session.outputNames[0]].data, grave };
+    return this.#probabilities(outputs[this.session.outputNames[0]].data, grave);
   }
 
-  async #scores(text) {
+  #probabilities(chances, grave) {
+    return { chances, chanceOf: (emoji) => chances[this.classOf.get(emoji)] ?? 0, grave };
+  }
+
+  async #scores(text, context) {
     const features = this.features(text);
     const { words, ids } = features;
-    if (!words.length) return this.prior;
-    const { chances, grave } = await this.#run(ids);
+    const { chances, chanceOf, grave } = words.length ? await this.run(ids) : this.#probabilities(this.prior, 0);
     const ending = this.vocabulary.ending(ids);
-    const atEnd = ending && (await this.#run(ending)).chances;
-    const mixed = ending ? chances.map((chance, index) => 0.65 * chance + 0.35 * atEnd[index]) : chances;
+    const atEnd = ending && (await this.run(ending)).chances;
+    let scores = Array.from(chances, (chance, index) => (ending ? 0.65 * chance + 0.35 * atEnd[index] : chance));
 
-    const chanceOf = (emoji) => chances[this.classOf.get(emoji)] ?? 0;
-    const blocked = new Set(applyingGuards(this.guards, features, grave, chanceOf).flatMap((rule) => rule.blocked));
-    const scores = this.labels.map(([emoji], index) => (blocked.has(emoji) ? NEVER : mixed[index]));
+    const mood = await moodOf(this, context, words);
+    const guards = applyingGuards(this.guards, features, grave, chanceOf, mood?.gravity);
+    const classesOf = (rule) => rule.blocked.map((emoji) => this.classOf.get(emoji)).filter((index) => index !== undefined);
+    for (const rule of guards.filter(({ keep }) => keep)) for (const index of classesOf(rule)) scores[index] *= rule.keep;
+    if (mood) {
+      const share = 0.8 * mood.gravity * (1 - Math.max(...scores));
+      scores = scores.map((score, index) => (1 - share) * score + share * mood.scores[index]);
+    }
+    for (const rule of guards.filter(({ keep }) => !keep)) for (const index of classesOf(rule)) scores[index] = NEVER;
 
     const named = words.length <= LONGEST_NAME ? this.named.get(nameKey(words)) : undefined;
     if (named === undefined) return scores;

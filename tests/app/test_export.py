@@ -48,8 +48,10 @@ def test_emoji_references_are_the_librarys_and_set_off_every_guard(exported):
     outputs, suggester = read(exported / "emoji/reference/outputs.json"), EmojiSuggester()
     for case in outputs:
         assert case["suggestions"] == [one.to_dict() for one in suggester.suggest(case["text"], **case["options"])]
-    rules = {rule["name"] for rule in read(exported / "emoji/guards.json")}
-    assert {name for case in outputs for name in case["guards"]} == rules
+    rules = read(exported / "emoji/guards.json")
+    assert {name for case in outputs for name in case["guards"]} == {r["name"] for r in rules if not r["lifts"]}
+    turns = {turn for case in outputs for turn in case["options"].get("context", [])}
+    assert all(turns.intersection(rule["phrases"]) for rule in rules if rule["lifts"])
 
 
 def test_reply_scores_follow_from_the_ort_graph_and_the_raw_arrays(exported):

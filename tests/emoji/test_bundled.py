@@ -19,7 +19,7 @@ REFERENCE = Path(__file__).with_name("reference")
 FLOORS = {
     "First fits": (41, 35),
     "One of three fits": (64, 54),
-    "No laughter when grave": (84, 86),
+    "No laughter when grave": (89, 89),
     "Laughter when funny": (80, 65),
 }
 THINGS = {

@@ -39,11 +39,14 @@ def with_guards(tmp_path, rules):
     ],
 )
 def test_what_sets_a_rule_off(text, grave, unread, expected):
-    guards = Guards(list(map(normalised, RULES)), {"🐒": 0, "😂": 1}, len)
+    guards = Guards(list(map(normalised, RULES)), {"🐒": 0, "😂": 1})
     assert [guard.name for guard in guards.applying(split_words(text), np.array([0.9, 0.1]), grave, unread)] == expected
 
 
-@pytest.mark.parametrize("rules", [{}, "", None, 0, [{}], [[]], [{"name": "a", "phrases": "tea", "blocked": ["☕"]}]])
+@pytest.mark.parametrize(
+    "rules",
+    [{}, "", None, 0, [{}], [[]], [{"name": "a", "phrases": "tea", "blocked": ["☕"]}], [RULES[0] | {"keep": 2}]],
+)
 def test_what_is_not_a_list_of_rules_is_refused(tmp_path, rules):
     with pytest.raises(TextlingError, match=r"guards\.json must be a list of rules"):
         EmojiSuggester(with_guards(tmp_path, rules))

@@ -86,7 +86,8 @@ def test_options_and_refusals(suggester):
     assert suggester.search("xqzvkw") == suggester.search("cat", 0) == []
     with pytest.raises(TextlingError, match="query must be a string"):
         suggester.search(None)
-    with pytest.raises(TextlingError, match="locale must be"):
+    assert suggester.search("kucing", locale="in_ID") == suggester.search("kucing", locale="id")
+    with pytest.raises(TextlingError, match="not a language tag"):
         suggester.search("cat", locale=3)
 
 

@@ -18,7 +18,7 @@ def show_message(message: str, locale: str | None = None, as_json: bool = False)
     """Print the emoji, replies, actions and links of a message."""
     linkifier = textling.Linkifier(locale=locale)
     links, actions = linkifier.find(message), linkifier.actions(message)
-    emoji, replies = textling.EmojiSuggester().suggest(message), textling.ReplySuggester().suggest(message)
+    emoji, replies = textling.EmojiSuggester(prepare=False).suggest(message), textling.ReplySuggester().suggest(message)
     if as_json:
         results: dict[str, Sequence[Any]] = {"emoji": emoji, "replies": replies, "actions": actions, "links": links}
         print_json({name: [result.to_dict() for result in found] for name, found in results.items()})

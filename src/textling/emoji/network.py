@@ -96,7 +96,10 @@ class PooledNetwork:
         return logits, change[..., -1]
 
 
-def open_network(folder: ModelFolder) -> GraphNetwork | PooledNetwork:
+Network = GraphNetwork | PooledNetwork
+
+
+def open_network(folder: ModelFolder) -> Network:
     """A model's network, ready to run."""
     return PooledNetwork(folder) if TENSORS in folder else GraphNetwork(folder)
 

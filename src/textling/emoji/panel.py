@@ -8,10 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textling.emoji.favorites import History
+from textling.emoji.guards import Guard
+from textling.emoji.network import Scores
 from textling.emoji.rerank import UNKNOWN_PROBABILITY, equation_one, personal_prior
 from textling.errors import TextlingError
 from textling.text.emoji_forms import SKIN_TONES, Emoji, catalogue, fold
 
+NEVER = -1.0
+"""The score of an emoji that must not be shown."""
 _UNKNOWN = np.float32(UNKNOWN_PROBABILITY)
 
 
@@ -51,16 +55,26 @@ class Panel(NamedTuple):
     """What `habit` leaves."""
     favorites: tuple[int, ...] = ()
 
-    def reranked(self, scores: NDArray[np.float32]) -> NDArray[np.float32]:
-        """A model's probabilities for this person, for one text or a row a text. `scores` is used up."""
+    def reranked(self, scores: Scores) -> Scores:
+        """A model's probabilities for this person. `scores` is used up."""
         if self.weights is not None:
             if self.unknown:
-                scores = np.append(scores, np.full((*scores.shape[:-1], len(self.unknown)), _UNKNOWN), axis=-1)
-            total = np.vecdot(scores, self.weights) / self.text_share
+                scores = np.append(scores, np.full(len(self.unknown), _UNKNOWN))
+            total = scores.dot(self.weights) / self.text_share
             scores *= self.weights
-            scores /= total[:, None] if total.ndim else total
+            scores /= total
             scores += self.habit
         return scores
+
+    def block(self, scores: Scores, guard: Guard) -> None:
+        """Take the emoji of `guard` out of this person's `scores`."""
+        places = guard.classes
+        if self.unknown:
+            unknown = enumerate(self.unknown, len(scores) - len(self.unknown))
+            places = np.array([*places, *(place for place, emoji in unknown if emoji in guard.blocked)], np.intp)
+        if guard.unread and self.favorites:
+            places = np.array([place for place in places.tolist() if place not in self.favorites], np.intp)
+        scores[places] = NEVER
 
 
 def plain_panel(labels: Sequence[Emoji], prior: NDArray[np.floating[Any]], options: Options) -> Panel:

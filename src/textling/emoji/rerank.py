@@ -8,10 +8,10 @@ Vector = NDArray[np.float64]
 UNKNOWN_PROBABILITY = 1e-4
 """The paper's model probability for a favourite that the model does not know."""
 
-# Tuned on held-out timelines.
-_REPEAT_POWER = 1.35
-_PRIOR_CHOICES, _PERSONAL_POWER = 10.0, 0.75
-_HABIT_CHOICES, _HABIT_SHARE = 10.0, 0.25
+# Tuned on the dev timelines.
+_REPEAT_POWER = 1.5
+_PRIOR_CHOICES, _PERSONAL_POWER = 7.0, 0.75
+_HABIT_CHOICES, _HABIT_SHARE = 20.0, 0.25
 _UNUSED_COUNT = 0.1
 _SMALLEST_WEIGHT = 1e-20
 

@@ -18,11 +18,12 @@ class EmojiExplanation(NamedTuple):
     """Why a message got its suggestions.
 
     Attributes:
-        model_scores: Each suggestion's probability before favourites and the name rule.
+        model_scores: Each suggestion's probability before favourites, context and the name rule.
         words: What the model read, with typos mended.
         named: The emoji that ranks first because the message is its name.
         guards: The rules that held some emoji back.
         grave: The model's probability that the message is grave; 0 for a model that has no such verdict.
+        lingering: The same for the gravest turn of the context, as far as it has not worn off or been lifted.
     """
 
     suggestions: tuple[EmojiSuggestion, ...]
@@ -31,6 +32,7 @@ class EmojiExplanation(NamedTuple):
     named: str | None
     guards: tuple[str, ...]
     grave: float = 0.0
+    lingering: float = 0.0
 
     def to_dict(self) -> dict[str, Any]:
         """The explanation as JSON-ready values."""

@@ -14,8 +14,8 @@ import numpy as np
 from textling.emoji.guards import Guard
 from textling.emoji.network import Scores
 from textling.emoji.words import name_key, split_words
-from textling.errors import TextlingError
 from textling.text.emoji_forms import EMOJI, plain_form
+from textling.text.locales import language_of
 
 _WORTH = {"name": 1.1, "everyday": 1.0, "shortcode": 0.85, "keyword": 0.6}
 # What is left of a term's worth when the query matches it less than exactly.
@@ -44,13 +44,6 @@ def term_key(text: str) -> str:
 def unaccented(key: str) -> str:
     """Decomposed text as it is typed by someone who leaves accents out."""
     return _ACCENTS.sub("", key).translate(_LOOK_ALIKES)
-
-
-def language_of(locale: str | None) -> str:
-    """The language of a tag such as "pt-BR"; English for None."""
-    if not isinstance(locale, str | None):
-        raise TextlingError(f"locale must be a language tag such as 'es' or 'pt-BR', not {locale!r}.")
-    return re.split("[-_.]", locale or "en")[0].lower()
 
 
 class Terms:

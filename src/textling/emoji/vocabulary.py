@@ -1,6 +1,5 @@
 """Turns words into the model's token ids, mending typos and finishing a half-typed last word."""
 
-import math
 import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
@@ -63,13 +62,7 @@ class Vocabulary:
         if pairs is not None:
             self._pair_ids = dict(zip(zip(pairs[::2], pairs[1::2], strict=True), count(FIRST_WORD + len(words))))
         self._sorted = sorted(words[:mendable])
-        # One edit leaves one end of a long word as it was, which is quick to see.
-        self._ends = {end for word in self._sorted if len(word) >= 8 for end in (word[:4], word[0] + word[-4:])}
-        # Built now, since a keystroke must never wait for it: the words, joined by spaces, by their shortenings.
-        self._shortened: dict[str, str] = {}
-        for word in self._sorted:
-            for short in _shortenings(word) if len(word) >= _SHORTEST_MENDED else ():
-                self._shortened[short] = f"{self._shortened[short]} {word}" if short in self._shortened else word
+        self._shortened: dict[str, dict[str, str]] = {}
 
     @classmethod
     def of(cls, folder: ModelFolder) -> Self:
@@ -118,9 +111,10 @@ class Vocabulary:
             ids += map(self._pair_ids.get, zip(ids[:], [START, *ids]), _STARTS)  # noqa: B905
         return ids, mended, 2 * missed >= typed > 0
 
-    def commonness(self, word: str) -> float:
-        """Higher for commoner words, roughly. Short words are not among the mendable, but are the commonest."""
-        return -len(word) if len(word) < _SHORTEST_MENDED else -self.ids.get(word, math.inf)
+    def prepare(self) -> None:
+        """Index every mendable word now. Otherwise the first typo to start with each letter waits a millisecond."""
+        for letter in {word[0] for word in self._sorted}:
+            self._by_shortening(letter)
 
     def ending(self, ids: list[int]) -> list[int] | None:
         """The ids of a long text's last words, which a sum of all its words would drown; None if it is not long."""
@@ -156,14 +150,22 @@ class Vocabulary:
     def _one_edit_away(self, word: str) -> list[str]:
         """Known words that differ by a letter added, dropped, slipped or swapped; the first letter is trusted."""
         # Two words that are one edit apart become the same once either or both have lost a letter.
-        found = []
-        if len(word) < 9 or word[:4] in self._ends or word[0] + word[-4:] in self._ends:
-            near = " ".join(filter(None, map(self._shortened.get, _shortenings(word)))).split()
-            found = [other for other in near if _is_slip(word, other)] if near else near
+        near = " ".join(filter(None, map(self._by_shortening(word[0]).get, _shortenings(word)))).split()
+        found = [other for other in near if _is_slip(word, other)] if near else near
         swapped = word[1] + word[0] + word[2:]
-        if swapped in self._shortened and swapped in self._shortened[swapped].split():
+        if swapped in self.ids and swapped in self._completions(swapped):
             found.append(swapped)
         return found
+
+    def _by_shortening(self, letter: str) -> dict[str, str]:
+        """The mendable words that start with `letter`, joined by spaces, by their shortenings."""
+        if (index := self._shortened.get(letter)) is None:
+            index = {}
+            for word in self._completions(letter):
+                for short in _shortenings(word) if len(word) >= _SHORTEST_MENDED else ():
+                    index[short] = f"{index[short]} {word}" if short in index else word
+            self._shortened[letter] = index
+        return index
 
     def _parts(self, word: str) -> list[str]:
         """A word by its longest known start: "happybirthday" gives happy, birthday, and "funerario" gives funer-."""

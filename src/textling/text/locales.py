@@ -32,6 +32,9 @@ _RENAMED = {"iw": "he", "in": "id", "ji": "yi", "tl": "fil", "und": "en"}
 _REGION_ALIASES = {"UK": "GB", "419": "MX"}
 _WIDELY_SPOKEN_PERCENT = 20
 
+_Parts = tuple[str, str | None, str]
+"""A tag's language, script and region."""
+
 
 def parse_locale(tag: str | None = None, within: Locale | None = None) -> Locale:
     """Read a language tag such as `de`, `ko-CN` or `en_GB`. None stands for the system's locale.
@@ -40,10 +43,12 @@ def parse_locale(tag: str | None = None, within: Locale | None = None) -> Locale
     """
     if tag is None:
         return system_locale()
-    locale = _parse(tag, within) if isinstance(tag, str) and len(tag) <= 100 else None
-    if locale is None:
-        raise TextlingError(f"{tag!r:.60} is not a language tag. Give a locale such as 'de', 'en-GB' or 'zh_TW'.")
-    return locale
+    return _locale(*_checked(tag), within)
+
+
+def language_of(tag: str | None) -> str:
+    """The language of a tag such as `pt-BR`, without the cost of finding a region. None stands for English."""
+    return DEFAULT_LOCALE.language if tag is None or tag == "" else _checked(tag)[0]
 
 
 def system_locale() -> Locale:
@@ -54,21 +59,28 @@ def system_locale() -> Locale:
         import locale
 
         tag = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultLCID())
-    return _parse(tag or "") or DEFAULT_LOCALE
+    return _locale(*parts, None) if (parts := _split(tag or "")) else DEFAULT_LOCALE
+
+
+def _checked(tag: str) -> _Parts:
+    if isinstance(tag, str) and len(tag) <= 100 and (parts := _split(tag)):
+        return parts
+    raise TextlingError(f"{tag!r:.60} is not a language tag. Give a locale such as 'de', 'en-GB' or 'zh_TW'.")
 
 
 @lru_cache(maxsize=256)
-def _parse(tag: str, within: Locale | None = None) -> Locale | None:
+def _split(tag: str) -> _Parts | None:
     tag = tag.strip().lower().replace("_", "-")
-    if tag.partition(".")[0] in ("c", "posix"):
-        return DEFAULT_LOCALE
-    match = _TAG.fullmatch(tag)
+    match = _TAG.fullmatch("en-us" if tag.partition(".")[0] in ("c", "posix") else tag)
     if match is None:
         return None
-    language = _RENAMED.get(match["language"], match["language"])
     region = (match["region"] or "").upper()
-    region = _REGION_ALIASES.get(region, region)
-    return Locale(language, region if region.isalpha() else _likeliest_region(language, match["script"], within))
+    return _RENAMED.get(match["language"], match["language"]), match["script"], _REGION_ALIASES.get(region, region)
+
+
+@lru_cache(maxsize=256)
+def _locale(language: str, script: str | None, region: str, within: Locale | None) -> Locale:
+    return Locale(language, region if region.isalpha() else _likeliest_region(language, script, within))
 
 
 def _likeliest_region(language: str, script: str | None, within: Locale | None) -> str | None:

@@ -1,6 +1,7 @@
 """Reads a conversation in the forms that callers give, and works out who wrote what."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from textling.errors import TextlingError
@@ -42,13 +43,17 @@ def read_turns(turns: Turns, me: str = "me") -> list[Message]:
     return messages[::-1]
 
 
-def recent_texts(turns: Turns) -> list[str]:
-    """The texts of the recent turns, whoever wrote them, oldest first."""
-    turns = _listed(turns)
-    return [_split(turns[place])[1] for place in range(len(turns))[-RECENT_TURNS:]]
+def latest_texts(turns: Turns) -> Iterator[str]:
+    """The texts of the recent turns that are not blank, whoever wrote them, the latest first."""
+    for turn in islice(reversed(_listed(turns)), RECENT_TURNS):
+        text = _split(turn)[1]
+        if text and not text.isspace():
+            yield text
 
 
 def _listed(turns: Turns) -> Sequence[Turn]:
+    if isinstance(turns, list):
+        return turns
     if isinstance(turns, str | Mapping):
         return [turns]
     if not isinstance(turns, Sequence) or isinstance(turns, bytes | bytearray):

@@ -42,7 +42,7 @@ def emoji(
     if alpha is not None and not favorites:
         raise TextlingError("--alpha chooses how favourites count. Add --favorites FILE.")
     history = given_favorites(favorites, user)
-    suggestions = EmojiSuggester(model).suggest(
+    suggestions = EmojiSuggester(model, prepare=False).suggest(
         read_message(text),
         k,
         history,
@@ -72,7 +72,7 @@ def search(
     from textling.emoji import EmojiSuggester
 
     history = given_favorites(favorites, user)
-    found = EmojiSuggester(model).search(
+    found = EmojiSuggester(model, prepare=False).search(
         " ".join(query), k, history, locale=locale, skin_tone=skin_tone, max_version=max_version
     )
     show_emoji(found, scores, as_json)

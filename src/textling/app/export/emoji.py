@@ -47,6 +47,17 @@ _WITH_OPTIONS: tuple[tuple[str, dict[str, Any]], ...] = (
     ("let's shake hands", {"skin_tone": "dark", "max_version": 13.1}),
     ("pizza tonight?", {"k": 3}),
     ("pizza tonight?", {"min_score": 0.05}),
+    ("we'd just painted the room", {"context": ["we lost the baby"]}),
+    ("", {"context": ["is it terminal?", " ", "so they say", "oh no"]}),
+    ("oh", {"context": ["I failed my exam", "what happened", "I ran out of time"]}),
+    ("ok", {"context": ["my dog died lol", "haha sorry"]}),
+    ("hahaha", {"context": ["se murió mi abuela"]}),
+    ("she's fine?", {"context": ["mum is in intensive care"]}),
+    ("wow", {"context": ["dad has cancer", "false alarm, it's not cancer!"]}),
+    (
+        "nice",
+        {"context": ["the funeral is on monday", *["shall we order the blue one or the green one for the hall"] * 2]},
+    ),
 )
 _NAMES = 6
 _LETTER, _WORD_CHARACTER = r"[\p{L}\p{Nl}\p{No}]", r"[\p{L}\p{N}_]"
@@ -54,17 +65,21 @@ _LETTER, _WORD_CHARACTER = r"[\p{L}\p{Nl}\p{No}]", r"[\p{L}\p{N}_]"
 
 def describe(model: ModelFolder) -> Port:
     """The reference inputs include this model's own names and guard rules."""
-    suggester = EmojiSuggester(model.path)
+    suggester = EmojiSuggester(model.path, prepare=False)
     vocabulary = Vocabulary.of(model)
     labels = model.json("labels.json")["emoji"]
     texts = [*_TEXTS, *(f"{label[1].title()}!" for label in labels[:: max(1, len(labels) // _NAMES)])]
+    with_options = list(_WITH_OPTIONS)
     for rule in (rules := read_rules(model)):
         examples = [*rule["phrases"][-1:], *(stem + "en" for stem in rule["stems"][-1:]), *rule["idioms"][:1]]
         lures = [label[1] for label in labels if label[0] in rule["blocked"][:1]]
-        texts += [" ".join([example, *lures]) for example in examples]
+        if rule["lifts"]:
+            with_options += [("ok", {"context": ["dad's funeral", example]}) for example in examples]
+        else:
+            texts += [" ".join([example, *lures]) for example in examples]
 
     port = Port(_specification(model), [], [], [], rewritten=(("guards.json", rules),))
-    for text, options in [*((text, {}) for text in texts), *_WITH_OPTIONS]:
+    for text, options in [*((text, {}) for text in texts), *with_options]:
         words = split_words(text)
         ids, mended, unread = vocabulary.encode(words, unfinished=text[-1:].isalpha())
         port.features.append({"text": text, "words": words, "mended": mended, "ids": ids, "unread": unread})

@@ -11,7 +11,7 @@ from textling.emoji import EmojiExplanation
 from textling.errors import TextlingError
 from textling.reply.results import REASONS
 from textling.text.emoji_forms import EMOJI
-from textling.text.turns import RECENT_TURNS, recent_texts
+from textling.text.turns import RECENT_TURNS, latest_texts
 
 MOST_ITEMS = 1000
 """In one batch."""
@@ -26,7 +26,7 @@ def _moment(value: object) -> datetime:
 
 def _turns(value: Any) -> Any:
     try:
-        recent_texts(value)
+        list(latest_texts(value))
     except TextlingError:
         raise ValueError(
             'Give a string or an array of turns. Each turn is a string, or like {"speaker": "Ana", "text": "hi"}'

@@ -26,6 +26,7 @@ def guard_rules(knows_grave: bool = False) -> list[dict[str, Any]]:
         plurals = [word + "s" for word in phrases if " " not in word and not word.endswith(("s", "ed", "ing", "sh"))]
         groups = rule.pop("groups", [])
         others = {entry for language in languages for group in groups for entry in language[group]}
+        others.update(rule.pop("others", []))
         # Shorter Latin stems would make every English message pay for one more look.
         others = {entry.rstrip("*") if entry.isascii() and len(entry) <= 4 else entry for entry in others}
         rule["phrases"] = sorted({*phrases, *plurals, *(entry for entry in others if "*" not in entry)})

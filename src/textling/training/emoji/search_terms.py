@@ -5,8 +5,8 @@ import zipfile
 from collections import defaultdict
 from pathlib import Path
 
-from textling.emoji.search import language_of
 from textling.text.emoji_forms import all_emoji, plain_form
+from textling.text.locales import language_of
 from textling.training.emoji.written import WRITTEN, written_lines
 from textling.training.sources import rows_if_present
 
