@@ -51,6 +51,7 @@ def test_numbers_that_the_networks_must_see(text, is_free):
         ("it's +44 20 7946 0958", "tel:+442079460958"),
         ("le numéro de Paul est 415 555 0142", "tel:+14155550142"),
         ("le numéro de dossier est 415 555 0142", None),
+        ("Número de Pedido: 415 555 0142", None),
         ("sales are up +49 000 000", None),
         ("the order number is 415-555-0142", None),
         ("call 123-456-7890", None),

@@ -141,10 +141,7 @@ class Linkifier:
             _check_length(text)
         context, types = self._read_options(**options)
         found = self._search.links(texts, context, types)
-        return [
-            self._finish(text, links, context, utf16) if links else links
-            for text, links in zip(texts, found, strict=True)
-        ]
+        return [links and self._finish(text, links, context, utf16) for text, links in zip(texts, found, strict=True)]
 
     def select(
         self, text: str, start: int, end: int, *, utf16: bool = False, **options: Unpack[Options]

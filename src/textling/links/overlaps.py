@@ -7,6 +7,7 @@ date. Otherwise the harder evidence wins: a scheme or a checksum, then a label, 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable
 from itertools import pairwise
+from operator import attrgetter
 from typing import Protocol, TypeVar
 
 from textling.links.lazy import regex
@@ -54,6 +55,7 @@ class _Placed(Protocol):
 
 
 _Span = TypeVar("_Span", bound=_Placed)
+_start = attrgetter("start")
 
 
 def apart(best_first: Iterable[_Span]) -> list[_Span]:
@@ -107,10 +109,6 @@ def spliced(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
         pieces += [text[position:start], replacement]
         position = end
     return "".join(pieces) + text[position:]
-
-
-def _start(span: _Placed) -> int:
-    return span.start
 
 
 def _kind(text: str, link: Link, registered: Collection[str]) -> str:

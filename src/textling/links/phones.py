@@ -54,8 +54,8 @@ _PLAIN_CUE = regex(
         (?:\ (?:me|us|them|him|her|back|number|is|on|at)){0,3}
       | phone\ number(?:\ [a-z]++){1,4}?(?<=\ is)
       # A person's, where the networks expect a reference's name: "le numéro de Paul est".
-      | n(?:[uú]m[eé]ro|ummer)\ (?:d[eoai]\ |d['’]|v[oa]n\ )(?-i:[A-ZÀ-Ý][a-zß-ÿ]++)
-        (?:,?\ (?:c['’])?(?:est?|[èé]|ist?))?
+      | (?:le|el|o|il|die|het)\ n(?:[uú]m[eé]ro|ummer)\ (?:d[eoai]\ |d['’]|v[oa]n\ )(?-i:[A-ZÀ-Ý][a-zß-ÿ]++)
+        ,?\ (?:c['’])?(?:est?|[èé]|ist?)
     )[ :]{1,3}\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -178,9 +178,7 @@ def _row_of_numbers(
 def _digits(written: str) -> str:
     """The digits in ASCII, after a plus if the number has one."""
     digits = _NOT_DIALLED.sub("", written)
-    if not digits.isascii():
-        digits = "".join(str(int(sign)) if sign.isdecimal() else "+" for sign in digits)
-    return digits
+    return digits if digits.isascii() else "".join(str(int(sign)) if sign.isdecimal() else "+" for sign in digits)
 
 
 def _parse(written: str, region: str | None) -> "library.PhoneNumber | None":

@@ -28,9 +28,8 @@ def _bounds(event: Event, now: datetime) -> tuple[str, str | None]:
     """The event's start and end as a link's `value` and `until` would give them."""
     if event.clock is None:
         assert event.day
-        return event.day.isoformat(), (
-            event.day + event.length - timedelta(days=1)
-        ).isoformat() if event.length else None
+        last = event.day + event.length - timedelta(days=1) if event.length else None
+        return event.day.isoformat(), last.isoformat() if last else None
     day = event.day or event_bounds(event.clock.isoformat(), None, now)[0]
     start = datetime.combine(day, event.clock, event.clock.tzinfo or now.tzinfo)
     return start.isoformat(), (start + event.length).isoformat() if event.length else None

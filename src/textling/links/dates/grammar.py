@@ -5,8 +5,6 @@ allows no space before it. `field=a|b` stores the token's value in that field; s
 in `FIELDS`. A language opts out of a pattern by having no word for one of its tags.
 """
 
-from dataclasses import dataclass
-
 FIELDS = frozenset(
     {"year", "month", "day", "weekday", "days", "holiday", "which", "nearest", "century", "count", "unit", "offset"}
     | {"hour", "minute", "hhmm", "noon", "meridiem", "period", "daypart", "zone", "day_end", "weekend", "before_hour"}
@@ -14,11 +12,10 @@ FIELDS = frozenset(
 )
 
 
-@dataclass(frozen=True, slots=True)
 class Rule:
     """Patterns that give the same kind of part.
 
-    Attributes:
+    Args:
         name: What the scorer knows the rule by.
         slot: An expression holds at most one part of each slot.
         patterns: See the module's description.
@@ -30,30 +27,21 @@ class Rule:
         sets: Fields that the rule itself fills.
     """
 
-    name: str
-    slot: str
-    patterns: tuple[str, ...]
-    doubtful: bool
-    settled_by: frozenset[str]
-    needs: frozenset[str]
-    follows: frozenset[str]
-    leads: bool
-    sets: dict[str, int]
-
-
-def _rule(
-    name: str,
-    slot: str,
-    *patterns: str,
-    doubtful: bool = False,
-    settled_by: str = "",
-    needs: str = "",
-    follows: str = "",
-    leads: bool = False,
-    **sets: int,
-) -> Rule:
-    settling, needed, followed = (frozenset(names.split()) for names in (settled_by, needs, follows))
-    return Rule(name, slot, patterns, doubtful, settling, needed, followed, leads, sets)
+    def __init__(
+        self,
+        name: str,
+        slot: str,
+        *patterns: str,
+        doubtful: bool = False,
+        settled_by: str = "",
+        needs: str = "",
+        follows: str = "",
+        leads: bool = False,
+        **sets: int,
+    ) -> None:
+        self.name, self.slot, self.patterns, self.sets = name, slot, patterns, sets
+        self.doubtful, self.leads = doubtful, leads
+        self.settled_by, self.needs, self.follows = (frozenset(names.split()) for names in (settled_by, needs, follows))
 
 
 _DAY = "day|ordinal"
@@ -90,7 +78,7 @@ _A_CLOCK = f"at moved ending meridiem period daypart until_marked {_A_DAY}"
 
 # Of two parts that cover the same words, the earlier rule is tried first.
 RULES = (
-    _rule(
+    Rule(
         "full date",
         "date",
         f"{_ANY_DAY} ~ordinal_dot? of month",
@@ -112,7 +100,7 @@ RULES = (
         "month=month_number month_mark of? day|spoken_day day_mark",
         settled_by="itself",
     ),
-    _rule(
+    Rule(
         "named date",
         "date",
         f"{_DAY} ~ordinal_dot? dash|slash? month",
@@ -120,7 +108,7 @@ RULES = (
         "month the day=ordinal",
         settled_by="weekday",
     ),
-    _rule(
+    Rule(
         "days of a month",
         "date",
         f"day_word? {_DAY} ~ordinal_dot? range|dash the|day_word? last_day={_DAY} ~ordinal_dot? of? month",
@@ -128,7 +116,7 @@ RULES = (
         settled_by="weekday",
         month_last=1,
     ),
-    _rule(
+    Rule(
         "loose named date",
         "date",
         "day=spoken_day month",
@@ -139,7 +127,7 @@ RULES = (
         doubtful=True,
         settled_by="year weekday",
     ),
-    _rule(
+    Rule(
         "numeric date",
         "date",
         "year dash month=month_number dash day",
@@ -151,7 +139,7 @@ RULES = (
         "left=day dash right=day dash year",
         "left=day ~dot ~right=day ~dot ~year",
     ),
-    _rule(
+    Rule(
         "short numeric date",
         "date",
         "day ~ordinal_dot ~month=month_number ~ordinal_dot ~year=yy",
@@ -160,15 +148,15 @@ RULES = (
         "left=day ~dot ~right=day ~dot ~year=yy",
         doubtful=True,
     ),
-    _rule("spaced date", "date", "left=day right=day year|yy", "year month=month_number day", doubtful=True),
-    _rule("slashed pair", "date", "left=day ~slash ~right=day", doubtful=True),
-    _rule("dotted pair", "date", "day ~ordinal_dot ~month=month_number", doubtful=True, needs="clock"),
-    _rule("packed date", "date", "yyyymmdd=yyyymmdd", doubtful=True),
-    _rule("holiday", "date", "holiday", settled_by="year which shift"),
-    _rule("relative day", "days", "days"),
-    _rule("weekday", "weekday", "weekday", settled_by="week"),
-    _rule("weekend", "weekday", "weekend", needs="which week"),
-    _rule(
+    Rule("spaced date", "date", "left=day right=day year|yy", "year month=month_number day", doubtful=True),
+    Rule("slashed pair", "date", "left=day ~slash ~right=day", doubtful=True),
+    Rule("dotted pair", "date", "day ~ordinal_dot ~month=month_number", doubtful=True, needs="clock"),
+    Rule("packed date", "date", "yyyymmdd=yyyymmdd", doubtful=True),
+    Rule("holiday", "date", "holiday", settled_by="year which shift"),
+    Rule("relative day", "days", "days"),
+    Rule("weekday", "weekday", "weekday", settled_by="week"),
+    Rule("weekend", "weekday", "weekend", needs="which week"),
+    Rule(
         "day of a month",
         "date",
         f"the|day_word? {_DAY} ~ordinal_dot|day_mark?",
@@ -176,14 +164,14 @@ RULES = (
         "day=spoken_day day_mark",
         needs="month_shift",
     ),
-    _rule(
+    Rule(
         "spoken day of a month", "date", "day=spoken_day", doubtful=True, settled_by="day_article", needs="month_shift"
     ),
-    _rule("last day", "date", "day=final day_unit of month", settled_by="itself"),
-    _rule("last day of a month", "date", "day=final day_unit", needs="month_shift"),
-    _rule("nth weekday", "date", "nth=ordinal|final weekday", needs="month_shift"),
-    _rule("numbered day", "date", f"day_word {_ANY_DAY}", doubtful=True, settled_by="itself"),
-    _rule(
+    Rule("last day", "date", "day=final day_unit of month", settled_by="itself"),
+    Rule("last day of a month", "date", "day=final day_unit", needs="month_shift"),
+    Rule("nth weekday", "date", "nth=ordinal|final weekday", needs="month_shift"),
+    Rule("numbered day", "date", f"day_word {_ANY_DAY}", doubtful=True, settled_by="itself"),
+    Rule(
         "day",
         "date",
         "the day=ordinal",
@@ -191,9 +179,9 @@ RULES = (
         f"{_ANY_DAY} day_mark",
         doubtful=True,
     ),
-    _rule("ordinal", "date", "day=ordinal", "day ~ordinal_dot", doubtful=True, needs="weekday on"),
+    Rule("ordinal", "date", "day=ordinal", "day ~ordinal_dot", doubtful=True, needs="weekday on"),
     # Clock times
-    _rule(
+    Rule(
         "clock",
         "clock",
         f"hour ~colon|dot ~minute=mm {_MARK}",
@@ -224,15 +212,15 @@ RULES = (
         f"minute minute_unit? past before_hour hour {_MARK}?",
         f"less=minute minute_unit? to before_hour hour {_MARK}?",
     ),
-    _rule("half to", "clock", "hour=half_to", before_hour=-30),
-    _rule(
+    Rule("half to", "clock", "hour=half_to", before_hour=-30),
+    Rule(
         "into the hour",
         "clock",
         "minute=fraction hour=coming_hour",
         "minute minute_unit hour=coming_hour",
         before_hour=-60,
     ),
-    _rule(
+    Rule(
         "colon",
         "clock",
         "hour ~colon minute=mm ish?",
@@ -241,7 +229,7 @@ RULES = (
         doubtful=True,
         settled_by="at date",
     ),
-    _rule(
+    Rule(
         "marked hour",
         "clock",
         "hour hour_mark ish?",
@@ -254,13 +242,13 @@ RULES = (
         doubtful=True,
         settled_by="at",
     ),
-    _rule("short of an hour", "clock", *(f"short_of {less} hour {_MARK}?" for less in _LESS), doubtful=True),
-    _rule("h clock", "clock", "hour ~letter_h ~minute=mm", doubtful=True, settled_by="at"),
-    _rule("h hour", "clock", "hour ~letter_h", doubtful=True, needs=_A_CLOCK),
-    _rule("comma clock", "clock", "comma_clock hour ~comma ~minute=round_mm"),
-    _rule("military", "clock", "hhmm military", doubtful=True),
-    _rule("ish", "clock", "hour ~dash? ish", "hour ~dot ~minute=mm ish", "hhmm ish", doubtful=True),
-    _rule(
+    Rule("short of an hour", "clock", *(f"short_of {less} hour {_MARK}?" for less in _LESS), doubtful=True),
+    Rule("h clock", "clock", "hour ~letter_h ~minute=mm", doubtful=True, settled_by="at"),
+    Rule("h hour", "clock", "hour ~letter_h", doubtful=True, needs=_A_CLOCK),
+    Rule("comma clock", "clock", "comma_clock hour ~comma ~minute=round_mm"),
+    Rule("military", "clock", "hhmm military", doubtful=True),
+    Rule("ish", "clock", "hour ~dash? ish", "hour ~dot ~minute=mm ish", "hhmm ish", doubtful=True),
+    Rule(
         "spoken clock",
         "clock",
         f"less=round_minute to hour|noon {_MARK}?",
@@ -269,7 +257,7 @@ RULES = (
         f"before_hour hour {_MARK}?",
         doubtful=True,
     ),
-    _rule(
+    Rule(
         "hour and fraction",
         "clock",
         "hour plus minute=fraction",
@@ -278,15 +266,15 @@ RULES = (
         doubtful=True,
         settled_by=f"at {_A_DAY}",
     ),
-    _rule(
+    Rule(
         "span of hours",
         "clock",
         "from hour range|dash last_hour=hour hour_mark?",
         "between hour and last_hour=hour hour_mark?",
         doubtful=True,
     ),
-    _rule("minutes to", "clock", "less=minute short_to hour", doubtful=True, needs="at"),
-    _rule(
+    Rule("minutes to", "clock", "less=minute short_to hour", doubtful=True, needs="at"),
+    Rule(
         "hour and spoken minutes",
         "clock",
         "hour ~dash? minute=spoken_minute minute_unit?",
@@ -296,7 +284,7 @@ RULES = (
         settled_by="at",
         needs=_A_CLOCK,
     ),
-    _rule(
+    Rule(
         "hour and minutes",
         "clock",
         "hour ~dot ~minute=mm",
@@ -306,8 +294,8 @@ RULES = (
         doubtful=True,
         needs=_A_CLOCK,
     ),
-    _rule("dotted clock", "clock", "hour ~dot ~minute=round_mm", doubtful=True),
-    _rule(
+    Rule("dotted clock", "clock", "hour ~dot ~minute=round_mm", doubtful=True),
+    Rule(
         "loose pair",
         "date",
         "day|spoken_day of month=month_number",
@@ -317,19 +305,19 @@ RULES = (
         doubtful=True,
         needs="weekday on",
     ),
-    _rule("dashed pair", "date", "left=day ~dash|dot ~right=day", doubtful=True, needs="weekday on", loose=1),
-    _rule("bare day", "date", "day|spoken_day", doubtful=True, needs="day_article"),
-    _rule("day after a weekday", "date", "day|spoken_day", doubtful=True, follows="weekday", loose=1),
-    _rule("clipped year", "year", "comma? year=clipped_year", follows="date"),
-    _rule("bare hour", "clock", "hour", doubtful=True, needs=_A_CLOCK),
-    _rule("hour with an ending", "clock", "hour=at_hour minute=half_past?", doubtful=True),
-    _rule("ending", "ending", "ending", follows="clock until until_marked"),
-    _rule("day end", "clock", "day_end", needs=_A_DAY),
-    _rule("end of today", "clock", "day_end=end_of_day"),
-    _rule("meridiem", "meridiem", "~dot? meridiem ish?", "~meridiem=meridiem_letter", follows="clock"),
-    _rule("period", "period", "period", needs=f"clock {_A_DAY}"),
-    _rule("daypart", "daypart", "daypart", needs=f"clock {_A_DAY}"),
-    _rule(
+    Rule("dashed pair", "date", "left=day ~dash|dot ~right=day", doubtful=True, needs="weekday on", loose=1),
+    Rule("bare day", "date", "day|spoken_day", doubtful=True, needs="day_article"),
+    Rule("day after a weekday", "date", "day|spoken_day", doubtful=True, follows="weekday", loose=1),
+    Rule("clipped year", "year", "comma? year=clipped_year", follows="date"),
+    Rule("bare hour", "clock", "hour", doubtful=True, needs=_A_CLOCK),
+    Rule("hour with an ending", "clock", "hour=at_hour minute=half_past?", doubtful=True),
+    Rule("ending", "ending", "ending", follows="clock until until_marked"),
+    Rule("day end", "clock", "day_end", needs=_A_DAY),
+    Rule("end of today", "clock", "day_end=end_of_day"),
+    Rule("meridiem", "meridiem", "~dot? meridiem ish?", "~meridiem=meridiem_letter", follows="clock"),
+    Rule("period", "period", "period", needs=f"clock {_A_DAY}"),
+    Rule("daypart", "daypart", "daypart", needs=f"clock {_A_DAY}"),
+    Rule(
         "zone",
         "zone",
         "open? zone",
@@ -339,7 +327,7 @@ RULES = (
         "open? utc zone_sign=sign zone_hhmm=hhmm",
         follows="clock meridiem period until until_marked",
     ),
-    _rule(
+    Rule(
         "iso zone",
         "zone",
         "~zone=zulu",
@@ -349,7 +337,7 @@ RULES = (
         iso=1,
     ),
     # The far end of a range may be too short to stand alone, and may say which half of the day the near end is in.
-    _rule(
+    Rule(
         "until a marked hour",
         "until_marked",
         f"{_TO_HOUR} {_MARK}? last_period=meridiem|period",
@@ -364,7 +352,7 @@ RULES = (
         needs="clock",
         follows="clock meridiem period",
     ),
-    _rule(
+    Rule(
         "until an hour",
         "until",
         f"{_TO_HOUR} ish?",
@@ -375,8 +363,8 @@ RULES = (
         needs="clock",
         follows="clock meridiem period",
     ),
-    _rule("until a packed hour", "until", "~dash ~last_hhmm=hhmm military?", follows="clock"),
-    _rule(
+    Rule("until a packed hour", "until", "~dash ~last_hhmm=hhmm military?", follows="clock"),
+    Rule(
         "until a day",
         "until_day",
         f"dash last_day={_DAY} day_mark?",
@@ -386,9 +374,9 @@ RULES = (
         f"~dash ~last_left=day ~slash|dot ~last_right=day ~slash|dot ~last_year={_YEAR}",
         follows="date",
     ),
-    _rule("to a day", "until_day", f"range the? last_day={_DAY}", doubtful=True, follows="date"),
+    Rule("to a day", "until_day", f"range the? last_day={_DAY}", doubtful=True, follows="date"),
     # Parts that qualify a date
-    _rule(
+    Rule(
         "year",
         "year",
         "in|year_word? year year_mark?",
@@ -398,12 +386,12 @@ RULES = (
         "century=era year=count year_mark",
         needs="date",
     ),
-    _rule("packed clock", "clock", "hhmm", doubtful=True, needs="at meridiem period daypart weekday days until_marked"),
-    _rule("lone packed clock", "clock", "hhmm=quarter_hhmm", doubtful=True),
-    _rule("short year", "year", "comma|of? year=yy", doubtful=True, follows="date"),
-    _rule("year shift", "year", "year_shift=year_shift", "in? year_shift=which year_unit", needs="date"),
-    _rule("year shift after", "year", "year_unit year_shift=which_after|nearest_after", needs="date"),
-    _rule(
+    Rule("packed clock", "clock", "hhmm", doubtful=True, needs="at meridiem period daypart weekday days until_marked"),
+    Rule("lone packed clock", "clock", "hhmm=quarter_hhmm", doubtful=True),
+    Rule("short year", "year", "comma|of? year=yy", doubtful=True, follows="date"),
+    Rule("year shift", "year", "year_shift=year_shift", "in? year_shift=which year_unit", needs="date"),
+    Rule("year shift after", "year", "year_unit year_shift=which_after|nearest_after", needs="date"),
+    Rule(
         "month shift",
         "month_shift",
         "month_shift=month_shift",
@@ -412,7 +400,7 @@ RULES = (
         "month_unit month_shift=which_after|nearest_after",
         needs="date",
     ),
-    _rule(
+    Rule(
         "week",
         "week",
         "week=week",
@@ -420,15 +408,15 @@ RULES = (
         "week_unit week=which_after|nearest_after",
         needs="weekday",
     ),
-    _rule("which", "which", "which", "nearest", needs="weekday date", leads=True),
-    _rule("which after", "which", "which=which_after", "nearest=nearest_after", follows="weekday date"),
+    Rule("which", "which", "which", "nearest", needs="weekday date", leads=True),
+    Rule("which after", "which", "which=which_after", "nearest=nearest_after", follows="weekday date"),
     # Distances from now, or from another date
-    _rule("in", "shift", *(f"within about? {amount} from_now?" for amount in _AMOUNTS), doubtful=True, sign=1),
-    _rule("hence", "shift", "count unit=unit_hence", *(f"hence about? {amount}" for amount in _AMOUNTS), sign=1),
-    _rule("from now", "shift", *(f"{amount} from_now" for amount in _AMOUNTS), sign=1),
-    _rule("later", "shift", *(f"now_on? {amount} later" for amount in _AMOUNTS), doubtful=True, sign=1),
-    _rule("ago", "shift", *(f"{amount} ago" for amount in _AMOUNTS), *(f"back about? {a}" for a in _AMOUNTS), sign=-1),
-    _rule("after", "shift", "count unit after", doubtful=True, needs=_A_DAY, sign=1, anchored=1),
-    _rule("before", "shift", "count unit before", needs=_A_DAY, sign=-1, anchored=1),
-    _rule("offset", "shift", "offset", needs=_A_DAY, leads=True, sign=1, anchored=1),
+    Rule("in", "shift", *(f"within about? {amount} from_now?" for amount in _AMOUNTS), doubtful=True, sign=1),
+    Rule("hence", "shift", "count unit=unit_hence", *(f"hence about? {amount}" for amount in _AMOUNTS), sign=1),
+    Rule("from now", "shift", *(f"{amount} from_now" for amount in _AMOUNTS), sign=1),
+    Rule("later", "shift", *(f"now_on? {amount} later" for amount in _AMOUNTS), doubtful=True, sign=1),
+    Rule("ago", "shift", *(f"{amount} ago" for amount in _AMOUNTS), *(f"back about? {a}" for a in _AMOUNTS), sign=-1),
+    Rule("after", "shift", "count unit after", doubtful=True, needs=_A_DAY, sign=1, anchored=1),
+    Rule("before", "shift", "count unit before", needs=_A_DAY, sign=-1, anchored=1),
+    Rule("offset", "shift", "offset", needs=_A_DAY, leads=True, sign=1, anchored=1),
 )

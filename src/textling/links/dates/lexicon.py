@@ -318,7 +318,5 @@ class Lexicon:
                     self.phrases.setdefault((digits, *WORD.findall(suffix)), {}).update(ordinal)
 
 
-@cache
-def lexicon(language: str) -> Lexicon:
-    """The lexicon of a language that has a table, built when first needed."""
-    return Lexicon(language)
+lexicon = cache(Lexicon)
+"""The lexicon of a language that has a table, built when first needed."""

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from textling.links.lazy import regex
+from textling.links.lazy import module, regex
 from textling.links.link import Context, Link
 
+_IBAN, _REGISTRY, _MOD_97_10 = map(module, ("stdnum.iban", "stdnum.numdb", "stdnum.iso7064.mod_97_10"))
 _SEPARATOR = "[ \u00a0\u2009\u202f.-]"
 # Only the country is consumed, so that a false start cannot hide a true one.
 _START = regex(
@@ -47,17 +48,12 @@ def find_ibans(text: str, context: Context) -> Iterator[Link]:
 
 @cache
 def _length(country: str) -> int | None:
-    from stdnum import numdb
-
-    layout = numdb.get("iban").info(country)[0][1].get("bban")  # such as "4!a6!n8!n"
+    layout = _REGISTRY.get("iban").info(country)[0][1].get("bban")  # such as "4!a6!n8!n"
     return 4 + sum(map(int, re.findall("[0-9]+", layout))) if layout else _UNREGISTERED.get(country)
 
 
 def _is_valid(number: str) -> bool:
-    from stdnum import iban
-    from stdnum.iso7064 import mod_97_10
-
     if number[:2] in _UNREGISTERED:
-        return sum(map(str.isalpha, number)) <= 6 and bool(mod_97_10.is_valid(number[4:] + number[:4]))
+        return sum(map(str.isalpha, number)) <= 6 and bool(_MOD_97_10.is_valid(number[4:] + number[:4]))
     # The national checks look banks up in lists that go out of date.
-    return bool(iban.is_valid(number, check_country=False))
+    return bool(_IBAN.is_valid(number, check_country=False))
