@@ -78,7 +78,7 @@ def _build_bert(path: Path) -> None:
 
     tokenizer = AutoTokenizer.from_pretrained("google-bert/bert-base-uncased")
     tokenizer.backend_tokenizer.save(str(path.with_name("bert-tokenizer.json")))
-    export_graph(Encoder(), [{"ids": np.arange(1000, 1016)[None]}], ["out"], path, "int8")
+    export_graph(Encoder(), [{"ids": np.arange(1000, 1016)[None]}], ["out"], path, "int8", fused=True)
 
 
 def _build_missing(data: Path, work: Path) -> None:

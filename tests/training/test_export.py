@@ -19,15 +19,22 @@ def network(seed):
     return nn.Sequential(nn.Embedding(100, 64), nn.Linear(64, 128), nn.ReLU(), nn.Linear(128, 128))
 
 
-def test_int8_graphs_are_small_close_restorable_and_blind_to_their_batch(tmp_path):
+def int8_error(trained, path, fused=False):
+    export_graph(trained, EXAMPLES, ["out"], path, "int8", fused)
+    exact = trained(torch.from_numpy(EXAMPLES[0]["ids"])).detach().numpy()
+    return np.linalg.norm(Session(path).run(EXAMPLES[0])[0] - exact) / np.linalg.norm(exact)
+
+
+@pytest.mark.parametrize("fused", [False, True])
+def test_int8_graphs_are_small_close_restorable_and_blind_to_their_batch(tmp_path, fused):
     trained, restored, path = network(0), network(1), tmp_path / "model.onnx"
-    assert 0 < export_graph(trained, EXAMPLES, ["out"], path, "int8") < 0.05
+    assert 0 < int8_error(trained, path, fused) < 0.05
     assert path.stat().st_size < 1.3 * sum(weights.numel() for weights in trained.parameters())
     assert b"site-packages" not in path.read_bytes()
     assert restore_weights(restored, path) == []
     for before, after in zip(trained.parameters(), restored.parameters(), strict=True):
         assert torch.allclose(before, after, atol=0.02)
-    assert b"MatMulInteger" in path.read_bytes()
+    assert b"MatMulInteger" in path.read_bytes() and (b"com.microsoft" in path.read_bytes()) == fused
     session, ids = Session(path), EXAMPLES[0]["ids"]
     assert np.array_equal(session.run({"ids": ids})[0][:1], session.run({"ids": ids[:1]})[0])
 
@@ -39,7 +46,7 @@ def test_a_few_huge_channels_leave_the_others_their_precision(tmp_path):
     trained[1].weight.data[:3] *= 100
     trained[2].weight.data[:, :3] /= 100
     restored[1], path = nn.Linear(128, 128), tmp_path / "model.onnx"
-    assert export_graph(trained, EXAMPLES, ["out"], path, "int8") < 0.03
+    assert int8_error(trained, path) < 0.03
     assert path.read_bytes().count(b"MatMulInteger") >= 2
     assert restore_weights(restored, path) == []
     assert torch.allclose(restored[2].weight[:, :3], trained[2].weight[:, :3], atol=1e-4)

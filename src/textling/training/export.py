@@ -52,9 +52,10 @@ class ModelWriter:
         examples: Sequence[Inputs],
         outputs: Sequence[str],
         precision: Precision = "int8",
+        fused: bool = False,
     ) -> None:
         """Export a network, calibrated on `examples`; see `export_graph`. `graph.load_weights` reads it back."""
-        export_graph(network, examples, outputs, self.path / name, precision)
+        export_graph(network, examples, outputs, self.path / name, precision, fused)
 
     def add_json(self, name: str, content: Any, indent: int | None = None) -> None:
         """Write a JSON file: compact, or indented for people to read."""

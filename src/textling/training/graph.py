@@ -28,9 +28,14 @@ _CHECKED_EXAMPLES = 8
 
 
 def export_graph(
-    network: torch.nn.Module, examples: Sequence[Inputs], outputs: Sequence[str], path: Path, precision: Precision
-) -> float:
-    """Write `network` to `path`, and return its largest relative error on the first few examples.
+    network: torch.nn.Module,
+    examples: Sequence[Inputs],
+    outputs: Sequence[str],
+    path: Path,
+    precision: Precision,
+    fused: bool = False,
+) -> None:
+    """Write `network` to `path`, after checking its float graph on the first few examples.
 
     In int8, each large `nn.Linear` multiplies in integers (see `quantize_products`), and other matrices, such as
     embedding tables and convolutions, are stored as int8 (see `quantize_weights`). Whether that is exact enough
@@ -41,19 +46,17 @@ def export_graph(
             may vary must be at least 2 long. Together they fix the activations' scales, and larger activations are
             clipped: give some hundreds of texts, of every kind and length, the empty one included.
         outputs: Names for what the network returns.
+        fused: See `quantize_products`.
     """
     network.eval()
-    checked = examples[:_CHECKED_EXAMPLES]
     onnx.save(model := _trace(network, examples[0], outputs), path)
-    if not (error := _error(network, checked, path)) <= _FLOAT_TOLERANCE:
+    if not (error := _error(network, examples[:_CHECKED_EXAMPLES], path)) <= _FLOAT_TOLERANCE:
         raise TextlingError(f"The graph {path.name} differs from the trained network by {error:.2%}, in float.")
-    if precision == "float":
-        return error
-    quantize_products(model, examples, path)
-    quantize_weights(model)
-    del model.graph.value_info[:]
-    onnx.save(model, path)
-    return _error(network, checked, path)
+    if precision == "int8":
+        quantize_products(model, examples, path, fused)
+        quantize_weights(model)
+        del model.graph.value_info[:]
+        onnx.save(model, path)
 
 
 def load_weights(network: Network, folder: ModelFolder, graph: str) -> Network:

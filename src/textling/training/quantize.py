@@ -19,6 +19,7 @@ _SAMPLED_ROWS = 1024
 _EVENINGS = (0.0, 0.25, 0.5, 0.75, 1.0)
 # A product that integers would upset by more than this share of its result computes in float.
 _LARGEST_PRODUCT_ERROR = 0.1
+_RUNTIME_DOMAIN, _ONE = "com.microsoft", "products.one"
 HEADROOM = 1.1
 """How far past the values seen in calibration an activation may go."""
 LARGEST_WEIGHT = 63
@@ -76,12 +77,18 @@ class _Seen(NamedTuple):
     rows: NDArray[np.float32]
 
 
-def quantize_products(model: onnx.ModelProto, examples: Sequence[dict[str, NDArray[Any]]], scratch: Path) -> None:
+def quantize_products(
+    model: onnx.ModelProto, examples: Sequence[dict[str, NDArray[Any]]], scratch: Path, fused: bool
+) -> None:
     """Multiply by each large matrix in integers, with scales fixed by what the inputs reach on `examples`.
 
     Fixed scales keep a row's result apart from whatever shares its batch. A few of a transformer's channels are
     a hundred times larger than the rest, and would leave those no levels. So each channel has a gain, which
     the matrix's row for it undoes, as in SmoothQuant (Xiao and others, 2023).
+
+    Args:
+        fused: Scale each product and add its bias in one operator of ONNX Runtime's own, in place of four standard
+            ones. The runtime does not fuse them by itself where the scales are fixed.
     """
     graph = model.graph
     readers, matrices = _readers(graph), {}
@@ -99,7 +106,12 @@ def quantize_products(model: onnx.ModelProto, examples: Sequence[dict[str, NDArr
             prefix = f"{name}.T" if transposed else name
             graph.initializer.remove(tensor)
             graph.initializer.extend(numpy_helper.from_array(v, f"{prefix}.{part}") for part, v in parts.items())
-            replaced |= {node.output[0]: _integer_product(node, prefix, "gain" in parts) for node in readers[name]}
+            replaced |= {
+                node.output[0]: _integer_product(node, prefix, "gain" in parts, fused) for node in readers[name]
+            }
+    if fused:
+        model.opset_import.append(helper.make_opsetid(_RUNTIME_DOMAIN, 1))
+        graph.initializer.append(numpy_helper.from_array(np.ones((), np.float32), _ONE))
     nodes = [
         new for n in graph.node for new in replaced.get(n.output[0], [NodeProto.FromString(n.SerializeToString())])
     ]
@@ -152,7 +164,7 @@ def _best_integers(weights: NDArray[np.float32], seen: _Seen) -> tuple[float, di
     return tried[0] if tried[0][0] <= 1.1 * best[0] else best
 
 
-def _integer_product(node: NodeProto, matrix: str, has_gain: bool) -> list[NodeProto]:
+def _integer_product(node: NodeProto, matrix: str, has_gain: bool, fused: bool) -> list[NodeProto]:
     (source, _, *bias), (result,) = node.input, node.output
     steps: list[tuple[str, list[str], dict[str, Any]]] = [
         *([("Mul", [f"{matrix}.gain"], {})] if has_gain else []),
@@ -162,6 +174,10 @@ def _integer_product(node: NodeProto, matrix: str, has_gain: bool) -> list[NodeP
         ("Mul", [f"{matrix}.unit"], {}),
         *([("Add", bias, {})] if bias else []),
     ]
+    if fused:
+        # The input's step is already part of the unit.
+        operands = [f"{matrix}.levels", _ONE, f"{matrix}.unit", f"{matrix}.zero", "", *bias]
+        steps[1 + has_gain :] = [("MatMulIntegerToFloat", operands, {"domain": _RUNTIME_DOMAIN})]
     names = [source, *(f"{result}.{index}" for index in range(1, len(steps))), result]
     return [
         helper.make_node(operator, [names[index], *others], [names[index + 1]], **attributes)
