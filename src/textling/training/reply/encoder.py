@@ -59,11 +59,6 @@ def _starts(sizes: list[int], length: int) -> list[int]:
     return starts
 
 
-def attention_bias(owners: Tensor) -> Tensor:
-    """[rows, 1, length, length]: keeps each token's attention inside its own text."""
-    return (owners[:, None, :, None] != owners[:, None, None, :]).float() * BLOCKED
-
-
 class Layer(nn.Module):
     """One BERT layer."""
 
@@ -78,16 +73,11 @@ class Layer(nn.Module):
         self.output_norm = nn.LayerNorm(shape.width, eps=1e-12)
         self.dropout = nn.Dropout(shape.dropout)
 
-    def attention(self, states: Tensor, bias: Tensor) -> Tensor:
-        """The first half of the layer."""
+    def forward(self, states: Tensor, bias: Tensor) -> Tensor:
         query, key, value = self.attend(states).unflatten(-1, (3 * self.heads, -1)).transpose(1, 2).chunk(3, dim=1)
         # In bfloat16 on a CPU, this takes a third of the time of the fused operator.
         attended = torch.softmax(query * query.shape[-1] ** -0.5 @ key.transpose(2, 3) + bias.to(key.dtype), -1) @ value
-        result: Tensor = self.attention_norm(states + self.dropout(self.mix(attended.transpose(1, 2).flatten(2))))
-        return result
-
-    def forward(self, states: Tensor, bias: Tensor) -> Tensor:
-        states = self.attention(states, bias)
+        states = self.attention_norm(states + self.dropout(self.mix(attended.transpose(1, 2).flatten(2))))
         result: Tensor = self.output_norm(states + self.dropout(self.contract(functional.gelu(self.expand(states)))))
         return result
 
@@ -114,7 +104,9 @@ class Encoder(nn.Module):
         return states
 
     def forward(self, ids: Tensor, positions: Tensor, owners: Tensor) -> Tensor:
-        return self.transform(self.embed(ids, positions), attention_bias(owners))
+        # Each token attends inside its own text.
+        apart = owners[:, None, :, None] != owners[:, None, None, :]
+        return self.transform(self.embed(ids, positions), apart.float() * BLOCKED)
 
     def transform(self, states: Tensor, bias: Tensor) -> Tensor:
         """Run the layers; `bias` is added to their attention's logits."""

@@ -35,7 +35,7 @@ _IGNORED = -100
 _CHUNK = 64
 _VALIDATION_CONVERSATIONS = 600
 _EARLIER_TURN_WEIGHT, _MY_TURN_WEIGHT = 0.5, 0.15
-_EMOTION_WEIGHT, _OPTION_WEIGHT = 0.6, 1.0
+_EMOTION_WEIGHT = 0.6
 
 
 class Judging:
@@ -75,7 +75,7 @@ class Judging:
         if any(talk.options for talk in talks):
             tags = [tag for talk, pieces in zip(talks, read, strict=True) for tag in option_tags(talk, pieces)]
             marks = self._network.option_head(states.tokens).float()
-            loss = loss + _OPTION_WEIGHT * functional.cross_entropy(marks, torch.tensor(tags, device=marks.device))
+            loss = loss + functional.cross_entropy(marks, torch.tensor(tags, device=marks.device))
         return loss
 
     @torch.no_grad()

@@ -59,14 +59,15 @@ class DualEncoder(nn.Module):
             learn_faster(head)
         self.recency.rate_scale = 30.0  # type: ignore[attr-defined]
 
-    def pool(self, states: Tensor, owners: Tensor, count: int) -> Tensor:
+    def encode(self, ids: Tensor, positions: Tensor, owners: Tensor, count: int) -> Tensor:
         """[count, width]: each text's vector, with entries of about unit size."""
-        return unit(membership(owners, count) @ states.flatten(0, 1)) * math.sqrt(self.encoder.width)
+        states = self.encoder(ids, positions, owners).flatten(0, 1)
+        return unit(membership(owners, count) @ states) * math.sqrt(self.encoder.width)
 
     def read(self, texts: Sequence[Sequence[int]], device: torch.device) -> Tensor:
         """[texts, width], from token ids."""
         ids, positions, owners = pack(texts, device, shared=self.encoder.packed)
-        return self.pool(self.encoder(ids, positions, owners), owners, len(texts))
+        return self.encode(ids, positions, owners, len(texts))
 
     def context(self, turns: Tensor) -> Tensor:
         """[conversations, width] from [conversations, 4, width], newest turn first and absent ones zero."""
@@ -77,12 +78,8 @@ class DualEncoder(nn.Module):
         """[replies, width]."""
         return unit(texts + self.reply_head(texts))
 
-    def recent_turns(self, ids: Tensor, positions: Tensor, owners: Tensor) -> Tensor:
-        """[4, width], from a graph's inputs."""
-        return self.pool(self.encoder(ids, positions, owners), owners, CONTEXT_TURNS)
-
     def forward(self, ids: Tensor, positions: Tensor, owners: Tensor) -> tuple[Tensor, Tensor]:
-        turns = self.recent_turns(ids, positions, owners)
+        turns = self.encode(ids, positions, owners, CONTEXT_TURNS)
         return self.context(turns[None]), self.reply(turns)
 
 

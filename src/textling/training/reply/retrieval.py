@@ -15,11 +15,11 @@ from torch.nn import functional
 from textling.evaluation.reply import precision_at_one
 from textling.evaluation.reply_data import Conversation, listener_pairs
 from textling.reply.tokens import CONTEXT_TURNS, TurnTokenizer
+from textling.training.reply.encoder import BLOCKED
 from textling.training.reply.network import DualEncoder, TwoTowers
 
 SCALE = 20.0
 """Turns cosines into logits."""
-_EXCLUDED = -1e4
 
 _VALIDATION_CONVERSATIONS = 1000
 _VALIDATION_BATCH = 32
@@ -55,7 +55,7 @@ def shuffled_batches(count: int, size: int, rng: np.random.Generator) -> list[np
 def fair_rivals(scores: Tensor, conversation: Tensor) -> Tensor:
     """[contexts, replies] without the other replies of a context's own conversation, which may be part of it."""
     others = ~torch.eye(len(scores), dtype=torch.bool, device=scores.device)
-    return scores.masked_fill((conversation[:, None] == conversation) & others, _EXCLUDED)
+    return scores.masked_fill((conversation[:, None] == conversation) & others, BLOCKED)
 
 
 def _sample(conversations: Sequence[Conversation]) -> list[Conversation]:
