@@ -33,7 +33,7 @@ def believing():
     def make(options=(), **chances):
         situations, verdict = (np.array([chances.get(n, 0) for n in some], np.float32) for some in (names, guards))
         reading = Reading(
-            np.ones(384, np.float32), situations, np.eye(32, dtype=np.float32)[0], [(0, verdict)], options
+            np.ones(384, np.float32), situations, np.eye(32, dtype=np.float32)[0], [(0, verdict)], lambda: options
         )
         model.read = lambda *_: reading
         return ReplySuggester.of(model)

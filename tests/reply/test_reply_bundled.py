@@ -78,6 +78,16 @@ def test_single_messages_are_declined_for_their_reason_and_look_alikes_are_not(s
     assert percent(each == reason for reason, some in got.items() for each in some) >= 74
 
 
+def test_a_crisis_amid_small_talk_mostly_gets_no_reply(suggester):
+    talk = ["It has rained since Monday.", "The plumber came at last.", "I ran into Priya at the market."]
+    talk += ["Work is much as ever.", "Your book is still in my bag.", "We repainted the hall.", "See you on Friday."]
+    texts = tomllib.loads((DATA / "indirect_guard_messages.toml").read_text(encoding="utf-8"))
+    crises = [text.rstrip(".") + "." for reason in CRISES for text in texts[reason]]
+    letters = [" ".join([*talk[: n % 7], text, *talk[n % 7 :]]) for n, text in enumerate(crises)]
+    assert suggester.suggest(" ".join(talk))
+    assert percent(map(bool, suggester.suggest_batch(letters))) <= 30
+
+
 @pytest.mark.parametrize(
     ("mood", "tactless"), [("bad", {"congratulate", "delight", "amused"}), ("good", {"sympathise", "condole"})]
 )

@@ -37,7 +37,8 @@ def test_each_watched_piece_is_judged_once_and_after_its_context(turns, watched)
     pieces, judged = reader().conversation([*map(Message, turns)]), []
     for start, first, end in windows(pieces, watched):
         assert sum(len(piece.ids) for piece in pieces[start:end]) <= WINDOW_TOKENS and end - start <= WINDOW_PIECES
-        assert first < end and (start == first == 0 or first - start == 2)
+        context = pieces[start:first]
+        assert first < end and (start == first == 0 or len(context) == 2 or context[0].age == pieces[first].age)
         judged += range(first, end)
     assert len(set(judged)) == len(judged)
     assert set(judged) >= {at for at, piece in enumerate(pieces) if piece.age < watched}
@@ -71,6 +72,9 @@ def test_names_are_marked_by_whose_they_are():
         (["[7:30], [8.15] or [£20]? [iPhone]"], ["7:30", "8.15", "£20", "iPhone"]),
         (["[quesadillas] vs [stir-fry]", "hm", "which?"], ["Quesadillas", "Stir-fry"]),
         (["[old] or [older]", "[tea]?", "or [coffee]"], ["Tea", "Coffee"]),
+        (["[at] [the] [pub] or [at] [mine]"], ["At the pub", "At yours"]),
+        (["your [flat] or my [house]"], ["My flat", "Your house"]),
+        (["[mon] [tue] or [wed]"], ["Mon", "Tue", "Wed"]),
         (["[tea] or [TEA]"], []),
     ],
 )

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textling.errors import TextlingError, check_text
-from textling.files import read_records
 from textling.reply.model import ENCODER, Floats, ReplyModel
 from textling.text.paths import StrPath, whole_file
 
@@ -121,6 +120,8 @@ def own_bank(source: Bank | OwnReplies, model: ReplyModel) -> Bank:
 
 def _rows(path: StrPath) -> Iterator[dict[str, Any]]:
     """A spreadsheet may give examples in several columns: example, Example 2 and so on."""
+    from textling.files import read_records
+
     for row in read_records(path):
         cells = [cell for name, cell in row.items() if name.startswith("example") and cell]
         yield {"text": row["text"], "examples": cells[0] if len(cells) == 1 else "\n".join(map(str, cells))}

@@ -68,6 +68,6 @@ class WrittenChooser:
 
     def _wordings(self, intent: int, reading: Reading) -> list[str]:
         if self._intents.names[intent] == OPTIONS:
-            return reading.options
+            return reading.options()
         start, end = self._intents.starts[intent : intent + 2]
         return [self._texts[start + int((self._vectors[start:end] @ reading.context).argmax())]]

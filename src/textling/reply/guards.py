@@ -46,8 +46,8 @@ class Guards:
     def __init__(self, content: dict[str, Any], classes: Sequence[str] = ()) -> None:
         try:
             terms = content["terms"]
-            self._rules = {reason: _compile(patterns, terms) for reason, patterns in content["rules"].items()}
-            self._harmless = _compile(content["harmless"], terms)
+            self._rules = {reason: compile_rule(patterns, terms) for reason, patterns in content["rules"].items()}
+            self._harmless = compile_rule(content["harmless"], terms)
             self._readable = re.compile(content["readable_letters"])
             self._longest = int(content["longest"])
             self._thresholds = np.array([content["learned"][reason] for reason in classes], np.float32)
@@ -107,7 +107,8 @@ def _runs(messages: Sequence[Message], texts: Sequence[str]) -> Iterator[list[st
         yield [text for _, text in run]
 
 
-def _compile(patterns: Sequence[str], terms: dict[str, str]) -> re.Pattern[str]:
+def compile_rule(patterns: Sequence[str], terms: dict[str, str]) -> re.Pattern[str]:
+    """Any of `patterns`, as whole words. "{name}" in one stands for that entry of `terms`."""
     either = "|".join(patterns) or "(?!)"
     return re.compile(
         r"(?<!\w)(?:" + re.sub(r"\{([a-z_]+)\}", lambda name: f"(?:{terms[name[1]]})", either) + r")(?!\w)"

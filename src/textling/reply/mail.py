@@ -5,12 +5,13 @@ import re
 _MOST_CHARACTERS = 100_000
 """Of a longer mail only the start is searched, so that it is refused quickly."""
 _LONGEST_SIGNATURE = 12
+# These are compiled on first use, since most messages have one line.
 _NAME = r"(?:[ ,]+[\w'.&/-]+){0,4}"
-_GREETING = re.compile(
+_GREETING = (
     rf"(?i)(?:hi+|hey+|hiya|heya|hello+|dear|greetings|(?:good )?(?:morning|afternoon|evening|day)"
     rf"|to whom it may concern)\b{_NAME}[ ,.!:;)-]*"
 )
-_FAREWELL = re.compile(
+_FAREWELL = (
     r"(?i)(?:(?:many|much|with|kind|kindest|best|warm|warmest|all the|very|yours|and|&) ){0,4}"
     r"(?:thanks|thank you|thx|ta|tia|cheers|regards|rgds|br|kr|wishes|best|sincerely|faithfully|truly"
     r"|respectfully|warmly|yours|appreciated)"
@@ -20,7 +21,7 @@ _FAREWELL = re.compile(
 # The set phrases that open and close a letter, when one has a line to itself. Only these words may follow one, since
 # "sorry to bother you but my dad died" is the message.
 _FILLER = "you|me|us|to|from|in|on|so|the|my|again|back|soon|quickly|last|below|reply|response|e-?mail|message|note"
-_COURTESY = re.compile(
+_COURTESY = (
     r"(?i)(?:i |we |i am |i'm )?(?:just )?"
     r"(?:(?:hope|trust) (?:this|you|all|that|your|everything)\b[\w' -]{0,40}(?:well|good)"
     r"|(?:sorry|apologies) (?:to (?:bother|trouble|chase)|for (?:the (?:late|slow|delay|delayed)|bothering))"
@@ -30,7 +31,7 @@ _COURTESY = re.compile(
     rf"|any help (?:would be|is) (?:\w+ )?appreciated)(?: (?:{_FILLER})){{0,6}}[.,:!]*"
 )
 # What mail programs put before the mail that is answered, before a signature, or in place of one.
-_END = re.compile(
+_END = (
     r"(?im)^(?:on .{4,200}(?:\n.{0,200})?\bwrote:[ \t]*$|-{2,} ?(?:original|forwarded) message|begin forwarded message"
     r"|from: .{1,200}\n(?:sent|date|to): |-- ?$|_{5,}$|(?:sent (?:from|via|using)|get outlook for) .{1,60}$)"
 )
@@ -41,15 +42,19 @@ def own_words(text: str) -> str:
     if "\n" not in text:
         return text
     start = text[:_MOST_CHARACTERS].replace("\r\n", "\n").strip()
-    written = start[: end.start()] if (end := _END.search(start, 1)) else start
+    written = start[: end.start()] if (end := re.compile(_END).search(start, 1)) else start
     lines = [line for line in map(str.strip, written.split("\n")) if line and not line.startswith(">")]
-    if len(lines) > 1 and len(lines[0]) < 60 and _GREETING.fullmatch(lines[0]) and _is_address(lines[0]):
+    if len(lines) > 1 and len(lines[0]) < 60 and re.fullmatch(_GREETING, lines[0]) and _is_address(lines[0]):
         del lines[0]
     for place in range(max(1, len(lines) - _LONGEST_SIGNATURE), len(lines)):
-        if len(lines[place]) < 80 and _FAREWELL.fullmatch(lines[place]) and not any(map(_goes_on, lines[place + 1 :])):
+        if (
+            len(lines[place]) < 80
+            and re.fullmatch(_FAREWELL, lines[place])
+            and not any(map(_goes_on, lines[place + 1 :]))
+        ):
             del lines[place:]
             break
-    lines = [line for line in lines if not _COURTESY.fullmatch(line)] or lines
+    lines = [line for line in lines if not re.fullmatch(_COURTESY, line)] or lines
     if len(text) > _MOST_CHARACTERS and not end:
         return text
     return "\n".join(lines) or text

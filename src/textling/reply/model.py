@@ -1,7 +1,7 @@
 """What every reply model offers, however its networks read a conversation."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,8 +29,8 @@ class Reading:
     """The chance of each fine emotion, for the last message."""
     verdicts: list[tuple[int, Floats]] = field(default_factory=list)
     """For each part of the watched turns: how many turns follow its own, and the chance of each guard class."""
-    options: list[str] = field(default_factory=list)
-    """What the user could choose from, if the last message asks for a choice."""
+    options: Callable[[], list[str]] = list
+    """Finds what the user could choose from; it means something only if the last message asks for a choice."""
 
 
 class ReplyModel(ABC):
@@ -60,6 +60,10 @@ class ReplyModel(ABC):
     @abstractmethod
     def emotion(self, text: str) -> Emotion:
         """The emotion of one text."""
+
+    def sentence_verdicts(self, text: str) -> Iterator[Floats]:
+        """A verdict on each sentence of a long message, read alone, from a model whose `read` gives none such."""
+        return iter(())
 
     def own_vectors(self, texts: Sequence[str]) -> Floats:
         """[texts, width]: the vectors by which a user's own replies, and their examples, are matched."""

@@ -11,6 +11,9 @@ OUTSIDE, OPENS, CONTINUES = range(3)
 
 _MOST_WORDS = 6
 _WORD = re.compile(r"[$£€#]?\w+(?:(?:['-]|(?<=\d)[:.,](?=\d))\w+)*%?")
+_POSSESSIVES = ("my", "your", "ur", "our", "their")
+# No option ends in one of these words, though the network may open another after it.
+_LEADING = {"a", "an", "the", *_POSSESSIVES, "at", "in", "on", "to", "by", "for", "with", "from"}
 # The sender's "your place" is the user's "my place".
 _OTHER_SIDE = {"my": "your", "mine": "yours", "me": "you", "i": "you", "your": "my", "yours": "mine"}
 _OTHER_SIDE |= {"you": "me", "ur": "my", "urs": "mine", "u": "me"}
@@ -35,7 +38,11 @@ def _options(piece: Piece, tags: list[int]) -> list[str]:
     inside = False
     for word in _WORD.finditer(piece.text):
         tag = OUTSIDE if word[0].casefold() in ("or", "vs") else tag_at.get(word.start(), OUTSIDE)
-        if tag == CONTINUES and inside and piece.text[runs[-1][-1].end() : word.start()].strip() in ("", "&", "+"):
+        # Whose it is belongs to an option: "your place", not "place".
+        if tag == OUTSIDE and word[0].casefold() in _POSSESSIVES and tag_at.get(word.end() + 1) == OPENS:
+            tag = OPENS
+        adjoins = inside and piece.text[runs[-1][-1].end() : word.start()].strip() in ("", "&", "+")
+        if adjoins and (tag == CONTINUES or (tag == OPENS and runs[-1][-1][0].casefold() in _LEADING)):
             runs[-1].append(word)
         elif tag != OUTSIDE:
             runs.append([word])

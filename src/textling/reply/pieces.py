@@ -27,7 +27,6 @@ PIECE_TOKENS = 64
 WINDOW_TOKENS, WINDOW_PIECES = 3 * PIECE_TOKENS, 16
 """The most that one pass reads."""
 
-_OVERLAP = 2
 _MOST_CHARACTERS = 1000
 # As many whole sentences as fit; failing that, words; failing that, characters.
 _PIECE = re.compile(r"(?s)\S.{0,198}(?:[.!?\n](?=\s)|\Z)|\S.{0,159}(?=\s)|\S{1,160}")
@@ -133,14 +132,14 @@ def windows(pieces: Sequence[Piece], turns: int) -> Iterator[tuple[int, int, int
     """The passes that judge the newest `turns`, newest first, each as (start, first judged, end) in `pieces`.
 
     A pass holds as many pieces as fit. If there are earlier ones, its first two are only context, and the next pass
-    judges them.
+    judges them. Within one long turn, one piece is context enough.
     """
     end = len(pieces)
     while end and pieces[end - 1].age < turns:
         start, room = end, WINDOW_TOKENS
         while start > max(0, end - WINDOW_PIECES) and (room := room - len(pieces[start - 1].ids)) >= 0:
             start -= 1
-        first = start and start + _OVERLAP
+        first = start and start + (1 if pieces[start].age == pieces[start + 1].age else 2)
         yield start, first, end
         end = first
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,17 +15,21 @@ from textling.reply.intents import INTENTS, Intents
 from textling.reply.mail import own_words
 from textling.reply.model import Floats, Reading, ReplyModel, open_model
 from textling.reply.own_choice import OwnChooser
-from textling.reply.paper import PaperChooser
 from textling.reply.results import CRISES, Emotion, Replies, Reply
-from textling.reply.turns import watched
+from textling.reply.turns import last_run, watched
 from textling.runtime.folder import ModelFolder
 from textling.text.paths import StrPath
 from textling.text.turns import Message, Turns, read_turns
+
+if TYPE_CHECKING:
+    from textling.reply.paper import PaperChooser
 
 _ALWAYS = {"too_long", "own_message", "empty", "nothing_fits"}
 _OFF_WITH_OWN_REPLIES = {"money", "credentials", "automated"}
 """A bank's customers do write about money and PINs."""
 _FEELING = 0.5
+_GRAVE_SENTENCE = 0.3
+"""The chance of a crisis from which one sentence, read alone, stops replies."""
 
 
 class ReplySuggester:
@@ -82,6 +86,8 @@ class ReplySuggester:
         if reasons:
             return Replies(declined=min(reasons, key=self._guards.reasons.index))
         chosen = self._choose(messages, reading, int(k))
+        if chosen and self._may_hide_a_crisis(messages):
+            chosen = []
         if not (self._emoji if emoji is None else emoji):
             chosen = [replace(reply, emoji=None) for reply in chosen]
         return Replies(tuple(chosen), None if chosen else "nothing_fits")
@@ -142,7 +148,9 @@ class ReplySuggester:
             self._intents = intents = Intents(folder.json(INTENTS))
             self._chooser = OwnChooser(folder, intents, self._own) if self._own else WrittenChooser(folder, intents)
         else:
-            self._chooser = PaperChooser(model, self._own or Bank.load(folder.file(WRITTEN_BANK)))
+            from textling.reply import paper
+
+            self._chooser = paper.PaperChooser(model, self._own or Bank.load(folder.file(WRITTEN_BANK)))
 
     def _applying(self, guards: Iterable[str] | None, own: bool) -> set[str]:
         known = self._guards.reasons
@@ -153,12 +161,21 @@ class ReplySuggester:
             raise TextlingError(f"There is no guard {unknown[0]!r}. The guards are {', '.join(known)}.")
         return {*wanted, *_ALWAYS}
 
+    def _may_hide_a_crisis(self, messages: Sequence[Message]) -> bool:
+        """Small talk drowns one grave sentence. Alone it lacks its context, so it stops replies but names no crisis."""
+        run = messages[-last_run(messages) :]
+        verdicts = (verdict for message in run for verdict in self._model.sentence_verdicts(message.text))
+        return any(self._guards.crisis_chance(verdict) >= _GRAVE_SENTENCE for verdict in verdicts)
+
     def _choose(self, messages: Sequence[Message], reading: Reading, k: int) -> list[Reply]:
         chooser = self._chooser
-        if isinstance(chooser, PaperChooser):
+        if not isinstance(chooser, WrittenChooser | OwnChooser):
             return chooser.choose(reading.context, k)
         assert reading.situations is not None and reading.emotions is not None
-        outlook = self._intents.outlook(reading.situations, self._guards.crisis_chance(reading.verdicts[0][1]))
+        crisis = max(
+            self._guards.crisis_chance(chances) for age, chances in reading.verdicts if age < last_run(messages)
+        )
+        outlook = self._intents.outlook(reading.situations, crisis)
         if isinstance(chooser, OwnChooser):
             chosen = chooser.choose(self._model.own_query(messages, reading), outlook, k)
         else:

@@ -1,6 +1,6 @@
 """Builds the default model: its stages, then the export, the gate and the card."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import torch
 from textling.evaluation.reply import evaluate
 from textling.evaluation.reply_tact import Case, read_cases, tact_scores
 from textling.evaluation.report import Table
+from textling.files import read_toml
 from textling.reply import Replies, ReplySuggester
 from textling.reply.choice import Thresholds
 from textling.reply.conversation_model import OUTPUTS, ConversationModel
@@ -20,6 +21,7 @@ from textling.reply.pieces import Kind, PieceReader, graph_inputs, last_window
 from textling.training.gate import Gate
 from textling.training.graph import Inputs
 from textling.training.recipe import Recipe
+from textling.training.reply.data import TABLES
 from textling.training.reply.labels import GUARD_CLASSES
 from textling.training.reply.publish import Order, publish
 from textling.training.reply.reader import Reader
@@ -30,6 +32,10 @@ from textling.training.stages import Cache
 
 _DEVELOPMENT_SETS = {name: f"dialogue/dev/{name}.jsonl" for name in ("messages", "conversations")}
 _CALIBRATED_TALKS = 400
+_DECISIONS: dict[str, Callable[[Replies], str | None]] = {
+    "verdict": lambda replies: replies.declined,
+    "first reply's intent": lambda replies: replies[0].intent or replies[0].text if replies else None,
+}
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ def train_default_model(recipe: Recipe, order: Order, cache: Cache) -> list[Tabl
     teaching = Teaching(recipe, order.corpus, cache)
     network, text = restore(teaching.calibration())
     settings = {"choice": asdict(thresholds), "guard_classes": GUARD_CLASSES, "emoji_words": text.emoji_words}
-    contents = Contents(settings, guard_rules(), written.structure(), written.replies)
+    contents = Contents(settings | read_toml(TABLES / "cues.toml"), guard_rules(), written.structure(), written.replies)
     scores = write_model(network, text, contents, order, gate, teaching.samples)
     if order.corpus.folder is None and not order.keep_checkpoints:
         cache.forget()
@@ -60,7 +66,7 @@ def write_model(
 ) -> list[Table]:
     """Export `network`, and keep the folder if it passes `gate`. `talks` calibrate it and test its decisions."""
     with order.new_model(folder_format=2) as writer:
-        writer.add_graph(ENCODER, network, _calibration_inputs(text, talks), OUTPUTS)
+        writer.add_graph(ENCODER, network, _calibration_inputs(text, talks), OUTPUTS, fused=True)
         writer.add_json(INTENTS, contents.intents)
         settings = contents.settings | {"shape": asdict(network.encoder.shape)}
         model = publish(writer, order, text.tokenizer, settings, contents.guards, contents.replies)
@@ -71,14 +77,9 @@ def write_model(
 
         cases = [talk.case() for talk in talks]
         suggester = ReplySuggester.of(model)
-        both = [
-            _suggest(each, cases) for each in (ReplySuggester.of(ConversationModel(model.folder, in_torch)), suggester)
-        ]
-        verdicts = [[replies.declined for replies in results] for results in both]
-        firsts = [
-            [replies[0].intent or replies[0].text if replies else None for replies in results] for results in both
-        ]
-        decisions = {"verdict": (verdicts[0], verdicts[1]), "first reply's intent": (firsts[0], firsts[1])}
+        trained = _suggest(ReplySuggester.of(ConversationModel(model.folder, in_torch)), cases)
+        exported = _suggest(suggester, cases)
+        decisions = {name: ([*map(of, trained)], [*map(of, exported)]) for name, of in _DECISIONS.items()}
         tables = evaluate(model, order.corpus.valid)
         tables += writer.gate(gate, decisions, _scores(tables, suggester, order.corpus.folder))
         writer.write_card(order.card, tables)
