@@ -104,9 +104,9 @@ def workbook(path: Path, rows: Messages) -> None:
 
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
-    sheet.append(["sender", "sent", "text"])
+    sheet.append(["sender", "sent", "text", "chat"])
     for sender, sent, text in rows:
-        sheet.append([sender, sent.replace(tzinfo=None), text])
+        sheet.append([sender, sent.replace(tzinfo=None), text, "chat"])
     book.save(path)
 
 

@@ -55,12 +55,29 @@ def personal_typing(draw: random.Random) -> Call:
     return path, body | {"user": draw.choice(USERS)}
 
 
+def typing_in_a_chat(draw: random.Random) -> Call:
+    path, body = typing(draw)
+    return path, body | {"context": draw.choices(MESSAGES, k=8)}
+
+
+def searching(draw: random.Random) -> Call:
+    return "/v1/emoji/search", {"query": draw.choice(draw.choice(MESSAGES).split())}
+
+
 def tapping(draw: random.Random) -> Call:
     return "/v1/favorites", {"user": draw.choice(USERS), "emoji": draw.choice(EMOJI)}
 
 
 def linking(draw: random.Random) -> Call:
     return "/v1/links", {"text": draw.choice(MESSAGES), "locale": "en-US"}
+
+
+def acting(draw: random.Random) -> Call:
+    return "/v1/actions", {"turns": draw.choices(MESSAGES, k=3), "locale": "en-US"}
+
+
+def redacting(draw: random.Random) -> Call:
+    return "/v1/links/redact", linking(draw)[1]
 
 
 def replying(draw: random.Random) -> Call:
@@ -76,7 +93,11 @@ WORKLOADS: dict[str, tuple[Workload, float]] = {
     "Recording favourites": (tapping, 1),
     "Emoji": (typing, 1),
     "Emoji with favourites": (personal_typing, 1),
+    "Emoji with context": (typing_in_a_chat, 1),
+    "Search": (searching, 0.2),
     "Links": (linking, 1),
+    "Actions": (acting, 0.2),
+    "Redaction": (redacting, 1),
     "Replies": (replying, 0.2),
     "Mixed": (chatting, 1),
 }
@@ -96,7 +117,8 @@ def encode(path: str, content: dict[str, Any]) -> Request:
     message = f"{head}\r\n\r\n".encode() + body
     if path == "/v1/favorites":
         return Request(message, b"HTTP/1.1 204", b"")
-    return Request(message, b"HTTP/1.1 200", f'{{"{path.removeprefix("/v1/")}":['.encode())
+    opening = b'{"text":"' if path.endswith("redact") else f'{{"{path.split("/")[2]}":['.encode()
+    return Request(message, b"HTTP/1.1 200", opening)
 
 
 async def connection(port: int, requests: Iterator[Request], seconds: list[float]) -> None:
@@ -127,7 +149,7 @@ async def measure(port: int, calls: list[Call], connections: int) -> tuple[int, 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--requests", type=int, default=10_000, help="for each workload; replies get a fifth")
+    parser.add_argument("--requests", type=int, default=10_000, help="for each workload; the slower ones get a fifth")
     parser.add_argument("--connections", type=int, default=64)
     parser.add_argument("--json", action="store_true", help="print JSON")
     options = parser.parse_args()

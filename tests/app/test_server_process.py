@@ -99,5 +99,5 @@ def test_64_connections_lose_no_request_and_no_favourite():
     command = [sys.executable, ROOT / "benchmarks" / "http_load.py", "--requests", "200", "--json"]
     load, favorites = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=120).stdout)
     assert load["title"].startswith("64 connections")
-    assert [row["Lost"] for row in load["rows"]] == [0] * 6
+    assert [row["Lost"] for row in load["rows"]] == [0] * 10
     assert favorites["rows"][0]["On disk"] == favorites["rows"][0]["Sent"] >= 200
