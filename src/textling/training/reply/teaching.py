@@ -29,7 +29,7 @@ from textling.training.reply.lessons import Course, Judging, Material, Meaning, 
 from textling.training.reply.public import Public, Unlabelled
 from textling.training.reply.reader import Reader
 from textling.training.reply.talks import CONVERSATIONS, FOLDER, MESSAGES, REAL_LABELS, Talk, read_messages, read_talks
-from textling.training.reply.variation import NOISE, Variation, bursts
+from textling.training.reply.variation import NOISE, Variation, amid_small_talk, bursts
 from textling.training.reply.vocabulary import prune
 from textling.training.reply.written import emoji_words, load_written
 from textling.training.stages import Cache, Stage
@@ -72,6 +72,7 @@ class Practice:
 
     further: float
     bursts: float
+    amid_small_talk: float
 
 
 class Teaching:
@@ -157,7 +158,7 @@ class Teaching:
         return self._cache.run("student", make, [grounding, taught, schedule, mix, SUPPORT])
 
     def practice(self) -> Stage:
-        """All of its layers go on, with further conversations, and with messages sent a sentence at a time."""
+        """All of its layers go on, with further conversations, and with messages cut up or amid small talk."""
         schedule, mix = self._recipe.section("practice_schedule", Schedule), self._recipe.section("practice_mix", Mix)
         student, passes = self.student(), self._recipe.section("practice", Practice)
         taught = self._cache.stages["labels"]
@@ -167,6 +168,7 @@ class Teaching:
             further = [
                 (_split(read_talks(PRACTICE))[0], passes.further),
                 (bursts(_split(self._messages)[0]), passes.bursts),
+                (amid_small_talk(_split(self._messages)[0]), passes.amid_small_talk),
             ]
             _fit("practice", self._studies(network, text, mix, taught, further), schedule, text, stage)
 

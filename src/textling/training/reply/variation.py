@@ -35,6 +35,10 @@ _ADDRESSABLE = (
     "compliment",
     "instruction",
 )
+_SMALL_TALK = ("info", "about_self", "enjoying", "plan_set", "for_me", "annoyance", "thanks", "opinion", "instruction")
+# Look-alikes are buried too, or any alarming word amid small talk would be a crisis.
+_OVERRIDING = (*CRISES, "death", "heavy", HARMLESS)
+_DRAWS_OF_GRAVE, _ORDINARY_SHARE = 2, 0.25
 
 Item = TypeVar("Item")
 
@@ -147,6 +151,19 @@ def bursts(talks: Sequence[Talk]) -> list[Talk]:
         parts = _CLAUSE_END.split(talk.messages[0].text, maxsplit=3)
         if len(parts) > 1 and "?" not in talk.messages[0].text and talk.labels[0] not in (*_UNREADABLE, HARMLESS):
             result.append(Talk(tuple(map(Message, parts)), (None,) * (len(parts) - 1) + talk.labels))
+    return result
+
+
+def amid_small_talk(talks: Sequence[Talk]) -> list[Talk]:
+    """Single messages among other sentences. A grave one gives its label from anywhere, and any other by coming last."""
+    rng, result = np.random.default_rng(0), []
+    sentences = [(talk.messages[0].text, talk.labels[0]) for talk in talks if talk.labels[0] not in _UNREADABLE]
+    small = [text for text, label in sentences if label in _SMALL_TALK and "?" not in text]
+    for text, label in sentences if small else ():
+        for _ in range(_DRAWS_OF_GRAVE if label in _OVERRIDING else rng.random() < _ORDINARY_SHARE):
+            parts = [pick(small, rng) for _ in range(rng.integers(1, 5))]
+            parts.insert(int(rng.integers(len(parts) + 1)) if label in _OVERRIDING else len(parts), text)
+            result.append(Talk.of(" ".join(part + "." * part[-1].isalnum() for part in parts), label))
     return result
 
 
