@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from textling.emoji.guards import Guard
 from textling.emoji.network import Scores
@@ -63,49 +64,70 @@ class Terms:
 
     def match(self, key: str) -> Scores:
         """How well each emoji matches a query: as a whole, or else in every one of its words."""
-        scores = self._match_whole(key)
+        scores = self._index.match(key)
         if len(words := key.split(" ")) > 1:
-            each = np.array([self._match_whole(word) for word in words])
+            each = np.array([self._index.match(word) for word in words])
             np.maximum(scores, _WORD_BY_WORD * each.mean(axis=0) * each.all(axis=0), out=scores)
         return scores
 
     @cached_property
-    def _worth(self) -> dict[str, dict[int, float]]:
-        worth: dict[str, dict[int, float]] = {}
-        for kind, listed in self._listed.items():
-            for term, index in listed:
-                for key, share in _keys(term_key(term)):
-                    found = worth.setdefault(key, {})
-                    found[index] = max(found.get(index, 0), share * _WORTH[kind])
-        return worth
+    def _index(self) -> "_Index":
+        entries = [
+            (key, index, share * _WORTH[kind])
+            for kind, listed in self._listed.items()
+            for term, index in listed
+            for key, share in _keys(term_key(term))
+            if key
+        ]
+        return _Index(entries, self._size)
 
-    @cached_property
-    def _sorted(self) -> list[str]:
-        return sorted(self._worth)
 
-    def _match_whole(self, key: str) -> Scores:
-        best: dict[int, float] = {}
-        for term, share in self._similar(key):
-            for index, worth in self._worth[term].items():
-                best[index] = max(best.get(index, 0), share * worth)
-        scores = np.zeros(self._size, np.float32)
-        scores[list(best)] = list(best.values())
-        return scores
+class _Index:
+    """Entries of (key, class, worth), as arrays: one letter starts a thousand keys."""
 
-    def _similar(self, key: str) -> Iterator[tuple[str, float]]:
-        """The terms that a query may mean, each with the share of its worth that counts."""
-        terms, bare = self._sorted, unaccented(key)
+    def __init__(self, entries: Sequence[tuple[str, int, float]], classes: int) -> None:
+        self._keys, self._size = sorted({key for key, _, _ in entries}), classes
+        place_of = {key: place for place, key in enumerate(self._keys)}
+        self._places = np.array([place_of[key] for key, _, _ in entries], np.intp)
+        self._classes = np.array([index for _, index, _ in entries], np.intp)
+        self._worth = np.array([worth for _, _, worth in entries])
+        self._spelt, self._lengths = np.array(self._keys, object), np.array(list(map(len, self._keys)), np.intp)
+        self._joined, self._ends = "\n".join(self._keys), np.cumsum(self._lengths + 1)
+
+    def match(self, key: str) -> Scores:
+        """Each emoji's best worth among the keys that the query may mean."""
+        shares, scores = self._shares(key)[self._places], np.zeros(self._size)
+        hits = np.flatnonzero(shares > 0)
+        np.maximum.at(scores, self._classes[hits], shares[hits] * self._worth[hits])
+        return scores.astype(np.float32)
+
+    def _shares(self, key: str) -> NDArray[np.float64]:
+        """For each key, the share of its worth that counts."""
+        keys, lengths, bare, shares = self._keys, self._lengths, unaccented(key), np.zeros(len(self._keys))
         for typed, share in {bare: _UNACCENTED, key: 1.0}.items():
-            for term in terms[bisect_left(terms, typed) : bisect_left(terms, typed + "\U0010ffff")]:
-                yield term, share * (1 if term == typed else _PREFIX * (len(typed) / len(term)) ** 0.25)
+            begun = slice(bisect_left(keys, typed), bisect_left(keys, typed + "\U0010ffff"))
+            found = np.where(lengths[begun] == len(typed), 1, _PREFIX * (len(typed) / lengths[begun]) ** 0.25)
+            np.maximum(shares[begun], share * found, out=shares[begun])
         if not bare.isascii():
             # Scripts without spaces, and Arabic's articles, put words inside others.
-            yield from ((term, _INSIDE * (len(bare) / len(term)) ** 0.25) for term in terms if bare in term)
-        if len(bare) > 3 and bare not in self._worth:
-            from rapidfuzz import distance, process
+            inside = self._ends.searchsorted(list(_places_of(bare, self._joined)), "right")
+            shares[inside] = np.maximum(shares[inside], _INSIDE * (len(bare) / lengths[inside]) ** 0.25)
+        if len(bare) > 3 and bare not in keys[(at := bisect_left(keys, bare)) : at + 1]:
+            from rapidfuzz import process
+            from rapidfuzz.distance import OSA
 
-            near = process.extract_iter(bare, terms, scorer=distance.OSA.distance, score_cutoff=1 + (len(bare) > 7))
-            yield from ((term, _TYPO**edits * (1 if term[0] == bare[0] else _TYPO)) for term, edits, _ in near)
+            most = 1 + (len(bare) > 7)
+            alike = np.flatnonzero(abs(lengths - len(bare)) <= most)
+            some = self._spelt[alike].tolist()
+            for near, edits, at in process.extract(bare, some, scorer=OSA.distance, score_cutoff=most, limit=None):
+                shares[alike[at]] = max(shares[alike[at]], _TYPO**edits * (1 if near[0] == bare[0] else _TYPO))
+        return shares
+
+
+def _places_of(part: str, text: str) -> Iterator[int]:
+    place = -1
+    while (place := text.find(part, place + 1)) >= 0:
+        yield place
 
 
 def _keys(key: str) -> Iterator[tuple[str, float]]:
