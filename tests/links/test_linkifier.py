@@ -109,6 +109,16 @@ def test_a_batch_gives_what_single_calls_give(linkifier):
     assert linkifier.find_batch([]) == []
 
 
+@pytest.mark.parametrize("types", [None, "datetime"])
+def test_each_text_of_a_batch_may_have_its_own_time(linkifier, types):
+    texts, times = ["hi", "see you tomorrow", "see you tomorrow"], [None, NOW, NOW + timedelta(days=3)]
+    found = linkifier.find_batch(texts, now=iter(times), types=types)
+    assert [[link.value for link in links] for links in found] == [[], ["2025-06-10"], ["2025-06-13"]]
+    for wrong, cause in ((times[1:], "2 times for 3 texts"), (["today"] * 3, "not str"), ("today", "not str")):
+        with pytest.raises(TextlingError, match=cause):
+            linkifier.find_batch(texts, now=wrong)
+
+
 # Each has one link and only one clue to it, mostly at an end of the text.
 BARELY_LINKED = [
     "ok.com",

@@ -1,7 +1,7 @@
 """What the finders take and give."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -36,7 +36,7 @@ class Link:
 
     def to_dict(self) -> dict[str, Any]:
         """The link as JSON-ready values."""
-        return asdict(self)
+        return {name: getattr(self, name) for name in self.__slots__}
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ class Action:
 
     def to_dict(self) -> dict[str, Any]:
         """The action as JSON-ready values."""
-        return asdict(self)
+        return {name: getattr(self, name) for name in self.__slots__}
 
 
 class Context(NamedTuple):

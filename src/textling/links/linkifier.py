@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from operator import index
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypeAlias, TypedDict, Unpack, cast
 
 from textling.errors import TextlingError, check_text
 from textling.links import render
@@ -129,19 +129,33 @@ class Linkifier:
         """
         _check_length(text)
         context, wanted = self._read_options(locale, now, types)
-        (links,) = self._search.links([text], context, wanted)
+        (links,) = self._search.links([text], [context], wanted)
         return links and self._finish(text, links, context, utf16)
 
-    def find_batch(self, texts: Iterable[str], *, utf16: bool = False, **options: Unpack[Options]) -> list[list[Link]]:
-        """What `find` gives for each text."""
+    def find_batch(
+        self,
+        texts: Iterable[str],
+        *,
+        locale: str | None = None,
+        now: datetime | Iterable[datetime | None] | None = None,
+        types: Types = None,
+        utf16: bool = False,
+    ) -> list[list[Link]]:
+        """What `find` gives for each text. `now` is one time for all, or a list with each text's."""
         if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
             raise TextlingError("find_batch takes a list of strings. For one text, call find.")
         texts = list(texts)
         for text in texts:
             _check_length(text)
-        context, types = self._read_options(**options)
-        found = self._search.links(texts, context, types)
-        return [links and self._finish(text, links, context, utf16) for text, links in zip(texts, found, strict=True)]
+        listed = isinstance(now, Iterable) and not isinstance(now, str | bytes)
+        shared, wanted = self._read_options(locale, None if listed else now, types)
+        contexts = [shared] * len(texts)
+        if listed:
+            contexts = [shared._replace(now=_read_now(time, shared.now)) for time in cast(Iterable[object], now)]
+            if len(contexts) != len(texts):
+                raise TextlingError(f"now lists {len(contexts):,} times for {len(texts):,} texts. Give one for each.")
+        found = zip(texts, self._search.links(texts, contexts, wanted), contexts, strict=True)
+        return [links and self._finish(text, links, context, utf16) for text, links, context in found]
 
     def select(
         self, text: str, start: int, end: int, *, utf16: bool = False, **options: Unpack[Options]
@@ -192,7 +206,7 @@ class Linkifier:
         if (length := sum(len(message.text) for message in messages)) > MAX_LENGTH:
             raise TextlingError(f"The turns have {length:,} characters; the limit is {MAX_LENGTH:,}. Give fewer.")
         context, types = self._read_options(**options)
-        found = self._search.links([message.text for message in messages], context, types)
+        found = self._search.links([message.text for message in messages], [context] * len(messages), types)
         read = [
             # Where turns name no speaker, who wrote one is a guess, and too weak a reason to hide its links.
             Turn(text, self._finish(text, links, context, False), len(messages) - place, mine and bool(speaker))
@@ -210,7 +224,7 @@ class Linkifier:
 
         _check_length(text)
         context, types = self._read_options(**options)
-        (seen,) = self._search.sightings([text], context, self._search.finders, networks=True)
+        (seen,) = self._search.sightings([text], [context], self._search.finders, networks=True)
         links = self._search.settled(text, seen, context)
         return redact(text, links, seen, REDACTED_TYPES if options.get("types") is None else types or ())
 
@@ -235,19 +249,17 @@ class Linkifier:
         return frozenset(names)
 
     def _read_options(
-        self, locale: str | None = None, now: datetime | None = None, types: Types = None
+        self, locale: str | None = None, now: object = None, types: Types = None
     ) -> tuple[Context, frozenset[str] | None]:
-        if now is not None and not isinstance(now, datetime):
-            raise TextlingError(f"now must be a datetime, not {type(now).__name__}. See datetime.fromisoformat.")
         language, region = self._locale if locale is None else parse_locale(locale)
         own = self._search.own_model
-        context = Context(language, region, now or datetime.now(), own.date_scorer if own else None)
+        context = Context(language, region, _read_now(now), own.date_scorer if own else None)
         return context, self._default_types if types is None else self._known(types)
 
     def _links_at(self, text: str, start: int, end: int, context: Context, types: frozenset[str] | None) -> list[Link]:
         """The links that a selection overlaps, or the one that a caret touches."""
         offset = max(start - _SELECTION_CONTEXT, 0)
-        (links,) = self._search.links([text[offset : end + _SELECTION_CONTEXT]], context, types)
+        (links,) = self._search.links([text[offset : end + _SELECTION_CONTEXT]], [context], types)
         start, end = start - offset, end - offset
         touched = [link for link in links if link.start < end and start < link.end]
         if start == end and not touched:
@@ -273,6 +285,12 @@ class Linkifier:
             convert = Utf16Offsets(text).from_code_point
             return [replace(link, start=convert(link.start), end=convert(link.end)) for link in links]
         return links
+
+
+def _read_now(now: object, default: datetime | None = None) -> datetime:
+    if now is not None and not isinstance(now, datetime):
+        raise TextlingError(f"now must be a datetime, not {type(now).__name__}. See datetime.fromisoformat.")
+    return now or default or datetime.now()
 
 
 def _check_length(text: str) -> None:

@@ -76,41 +76,44 @@ class Search:
         """The networks. The bundled ones are loaded by the first text that needs them."""
         return self.own_model or _BUNDLED_MODEL
 
-    def links(self, texts: Sequence[str], context: Context, types: frozenset[str] | None) -> list[list[Link]]:
-        """The links of `types` (None for all) in each text.
+    def links(
+        self, texts: Sequence[str], contexts: Sequence[Context], types: frozenset[str] | None
+    ) -> list[list[Link]]:
+        """The links of `types` (None for all) in each text. The texts' contexts differ only in their time.
 
         A narrowed search gives exactly those of the full search's links that have its types. So where it finds
         something, it also runs the finders that could claim the same characters: digits in a URL are never a phone.
         """
         if types is None:
-            found = self.sightings(texts, context, self.finders, networks=True)
-            return [links and self.settled(texts[index], links, context) for index, links in enumerate(found)]
+            found = self.sightings(texts, contexts, self.finders, networks=True)
+            return [links and self.settled(texts[index], links, contexts[index]) for index, links in enumerate(found)]
 
         wants_model = not types <= self.finders.keys()
-        found = self.sightings(texts, context, [name for name in self.finders if name in types], networks=wants_model)
+        found = self.sightings(texts, contexts, [name for name in self.finders if name in types], networks=wants_model)
         pattern_types = _SELF_SUFFICIENT | self.registered
         needs_all = not types <= pattern_types
         rivals = [name for name in self.finders if name not in types and (needs_all or name in pattern_types)]
         hits = [index for index, links in enumerate(found) if any(link.type in types for link in links)]
-        more = self.sightings([texts[index] for index in hits], context, rivals, networks=needs_all > wants_model)
+        some, theirs = [texts[index] for index in hits], [contexts[index] for index in hits]
+        more = self.sightings(some, theirs, rivals, networks=needs_all > wants_model)
         results: list[list[Link]] = [[] for _ in texts]
         for index, links in zip(hits, more, strict=True):
-            settled = self.settled(texts[index], found[index] + links, context)
+            settled = self.settled(texts[index], found[index] + links, contexts[index])
             results[index] = [link for link in settled if link.type in types]
         return results
 
     def sightings(
-        self, texts: Sequence[str], context: Context, names: Iterable[str], *, networks: bool
+        self, texts: Sequence[str], contexts: Sequence[Context], names: Iterable[str], *, networks: bool
     ) -> list[list[Link]]:
         """All that the named finders, and perhaps the networks, see in each text before overlaps are settled."""
         skips = list(map(skipped, texts))
-        found = self._by_networks(texts, context, skips) if networks else [[] for _ in texts]
+        found = self._by_networks(texts, contexts[0], skips) if networks and texts else [[] for _ in texts]
         # One finder at a time keeps its code and tables in the processor's cache.
         everyone, registered = range(len(texts)), self.registered
         for name in names:
             for index in everyone:
                 if name not in skips[index] or name in registered:
-                    found[index] += self.finders[name](texts[index], context)
+                    found[index] += self.finders[name](texts[index], contexts[index])
         return found
 
     def settled(self, text: str, links: list[Link], context: Context) -> list[Link]:

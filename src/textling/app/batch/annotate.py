@@ -121,8 +121,7 @@ def _add_replies(model: "textling.ReplySuggester", task: Task, texts: dict[int, 
 
 def _add_links(model: "textling.Linkifier", task: Task, texts: dict[int, str], rows: list[Annotation]) -> None:
     options = task.options
-    # Times in different zones can compare equal, and still lie on different days.
-    groups: dict[tuple[str | None, datetime | None, object], dict[int, str]] = defaultdict(dict)
+    groups: dict[str | None, dict[int, tuple[str, datetime | None]]] = defaultdict(dict)
     undated = set()
     for index, text in texts.items():
         time, now = task.messages[index].time, options.now
@@ -136,9 +135,13 @@ def _add_links(model: "textling.Linkifier", task: Task, texts: dict[int, str], r
         except TextlingError as error:
             _fail(rows[index], f"no date links: {error}")
             undated.add(index)
-        groups[locale, now, now and now.utcoffset()][index] = text
-    for (locale, now, _), group in groups.items():
-        for index, found in _each("links", partial(model.find_batch, locale=locale, now=now), group, rows):
+        groups[locale][index] = text, now
+
+    def find(locale: str | None, dated: list[tuple[str, datetime | None]]) -> list[list["textling.Link"]]:
+        return model.find_batch([text for text, _ in dated], locale=locale, now=[now for _, now in dated])
+
+    for locale, group in groups.items():
+        for index, found in _each("links", partial(find, locale), group, rows):
             rows[index]["links"] = [one.to_dict() for one in found if one.type != "datetime" or index not in undated]
 
 
