@@ -33,12 +33,12 @@ def _span(word: str) -> tuple[float, float] | None:
 
     for language in map(Locale.parse, _LANGUAGES.split()):
         rules = {period: rule[0] for period, rule in language.day_period_rules.get(None, {}).items()}
-        for width in ("abbreviated", "wide"):
-            for period, name in language.day_periods["format"][width].items():
-                if _DECORATION.sub("", name).casefold() != word:
-                    continue
-                if period in _HALVES:
-                    return _HALVES[period]
-                if "from" in rules.get(period, ()):
-                    return rules[period]["from"] / _HOUR, rules[period]["before"] / _HOUR
+        names = [pair for width in ("abbreviated", "wide") for pair in language.day_periods["format"][width].items()]
+        for period, name in sorted(names, key=lambda pair: pair[0] not in _HALVES):
+            if _DECORATION.sub("", name).casefold() != word:
+                continue
+            if period in _HALVES:
+                return _HALVES[period]
+            if "from" in rules.get(period, ()):
+                return rules[period]["from"] / _HOUR, rules[period]["before"] / _HOUR
     return None
