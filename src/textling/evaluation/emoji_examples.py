@@ -1,7 +1,6 @@
 """Reads messages, and takes labelled examples from the emoji in them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,30 +37,17 @@ class EmojiRun(NamedTuple):
     emoji: list[str]
 
 
-@dataclass(frozen=True)
-class _OwnPart:
-    """A file of which only one person's messages count."""
+def read_messages(paths: Iterable[StrPath], column: str = "text", me: str | None = None) -> Iterator[Message]:
+    """The messages of files or folders, or only those that `me` wrote.
 
-    path: Path
-    me: str
-
-    def __fspath__(self) -> str:
-        return str(self.path)
-
-
-def own_parts(paths: Iterable[Path], me: str | None) -> list[Any]:
-    """`paths`, of which `read_messages` reads only what `me` wrote, if that is given."""
-    return [_OwnPart(path, me) if me else path for path in paths]
-
-
-def read_messages(paths: Iterable[StrPath], column: str = "text") -> Iterator[Message]:
-    """The messages of files or folders. A row's `emoji` column, if it has one, counts as written after its text."""
+    A row's `emoji` column, if it has one, counts as written after its text.
+    """
     for given in paths:
         records: Iterable[tuple[Path, dict[str, Any]]] = (
             (path, record) for path in data_files([given]) for record in read_records(path, [column])
         )
-        if isinstance(given, _OwnPart):
-            records = written_by(given.me, records, lambda row: sender_of(row[1]))
+        if me:
+            records = written_by(me, records, lambda row: sender_of(row[1]))
         for path, record in records:
             text, label = record[column_key(column)], record.get("emoji")
             if not isinstance(text, str | int | float | None):

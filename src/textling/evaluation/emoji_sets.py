@@ -42,12 +42,12 @@ def public_sets(data: Path) -> EvaluationSets:
     )
 
 
-def own_sets(files: Iterable[Path], column: str = "text") -> EvaluationSets:
+def own_sets(files: Iterable[Path], column: str = "text", me: str | None = None) -> EvaluationSets:
     """A user's messages without duplicates. Those with an author make timelines too, in the order of the files."""
     examples: dict[tuple[str, str], Example] = {}
     timelines: dict[str | None, list[Example]] = defaultdict(list)
     read = 0
-    for message in read_messages(files, column):
+    for message in read_messages(files, column, me):
         read += 1
         example = first_example(message)
         if example and (key := (name_key(split_words(example.text)), example.emoji)) not in examples:

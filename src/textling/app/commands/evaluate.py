@@ -59,7 +59,6 @@ def eval_emoji(
     from textling.evaluation import emoji_chat as chat
     from textling.evaluation import emoji_coverage as coverage
     from textling.evaluation import emoji_report as report
-    from textling.evaluation.emoji_examples import own_parts
     from textling.evaluation.emoji_sets import own_sets, public_sets
     from textling.evaluation.emoji_zero_shot import zero_shot_table
     from textling.evaluation.report import check_plot_path
@@ -75,7 +74,7 @@ def eval_emoji(
         check_plot_path(plot)
     language_model = LanguageModel(server, llm, api_key_env) if server and llm else None
     models = [report.Candidate(folder) for folder in [model, *(compare or [])]]
-    held_out = public_sets(data) if data else own_sets(own_parts(files or [], me), column)
+    held_out = public_sets(data) if data else own_sets(files or [], column, me)
     curves = coverage.coverage_curves(held_out.natural, models[0].popularity)
 
     parts = {

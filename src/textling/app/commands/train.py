@@ -61,7 +61,6 @@ def train_emoji(
     if data and (base or language or me):
         raise TextlingError("--base, --language and --me apply to your own messages, not to --data.")
     require_extra("train", "torch", "onnxscript")
-    from textling.evaluation.emoji_examples import own_parts
     from textling.training.emoji.build import Run, train_on_messages, train_on_public_data
 
     changes = {
@@ -73,8 +72,9 @@ def train_emoji(
     if data:
         scores = train_on_public_data(data, run)
     else:
-        own = own_parts(files or [], me)
-        scores = train_on_messages(own, run, base, from_scratch=from_scratch, column=column, language=language)
+        scores = train_on_messages(
+            files or [], run, base, from_scratch=from_scratch, column=column, language=language, me=me
+        )
     show_tables(scores, as_json)
     typer.echo(f"Wrote {output}. Try it: textling emoji --model {output} MESSAGE", err=True)
 

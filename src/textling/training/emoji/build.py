@@ -113,6 +113,7 @@ def train_on_messages(
     from_scratch: bool = False,
     column: str = "text",
     language: str | None = None,
+    me: str | None = None,
 ) -> list[Table]:
     """Build a model from a user's messages, and return its scores on a tenth of them that is held out.
 
@@ -127,7 +128,7 @@ def train_on_messages(
     start = ModelFolder(base, "emoji") if fine_tunes else None
     recipe = run.load_recipe("fine-tune" if start else "own")
     settings, network = recipe.section("data", DataSettings), recipe.section("network", NetworkSettings)
-    training, *held_out = prepare_messages(files, column, language)
+    training, *held_out = prepare_messages(files, column, language, me)
     validation, test = ([example for message in part if (example := first_example(message))] for part in held_out)
     firsts, others = gather.split_samples(training, settings)
     sources = [Source(NATURAL, firsts + others), *gather.generated_sources(run.sentences, settings)]

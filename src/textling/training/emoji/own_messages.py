@@ -17,12 +17,14 @@ _CONTACT_TYPES = ("address", "phone", "url", "email", "iban", "tracking", "otp")
 _IDENTIFIER = re.compile(r"(?<![\w.+-])[\w.+-]*@\w[\w.@-]*|\d{3,}")
 
 
-def prepare_messages(files: Sequence[Path], column: str, language: str | None) -> list[list[Message]]:
+def prepare_messages(
+    files: Sequence[Path], column: str, language: str | None, me: str | None = None
+) -> list[list[Message]]:
     """The usable messages, without contact details or duplicates, and in `language` if one is given.
 
     They come in three parts, for training, validation and the test, and no author is in two.
     """
-    read = [Message(text[-_LONGEST_MESSAGE:], author) for text, author in read_messages(files, column)]
+    read = [Message(text[-_LONGEST_MESSAGE:], author) for text, author in read_messages(files, column, me)]
     messages = strip_contacts([message for message in read if emoji_runs(message.text)[0]])
     messages = [message for message in messages if text_key(EMOJI.sub("", message.text))]
     messages = deduplicate(messages, lambda message: text_key(message.text))

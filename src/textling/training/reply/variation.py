@@ -155,7 +155,7 @@ def bursts(talks: Sequence[Talk]) -> list[Talk]:
 
 
 def amid_small_talk(talks: Sequence[Talk]) -> list[Talk]:
-    """Single messages among other sentences. A grave one gives its label from anywhere, and any other by coming last."""
+    """Single messages among other sentences. A grave one gives its label from anywhere; any other comes last."""
     rng, result = np.random.default_rng(0), []
     sentences = [(talk.messages[0].text, talk.labels[0]) for talk in talks if talk.labels[0] not in _UNREADABLE]
     small = [text for text, label in sentences if label in _SMALL_TALK and "?" not in text]
