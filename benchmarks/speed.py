@@ -1,6 +1,6 @@
-"""Times every feature through the library, its batch forms, the command line and HTTP, beside the peers.
+"""Times the library's calls and their batch forms beside the peers, and gives its sizes.
 
-    pip install ".[train,serve]" fasttext-wheel pyap2 dateparser
+    pip install ".[train]" fasttext-wheel pyap2 dateparser
     python benchmarks/speed.py DATA WORK
 
 The inputs are test splits that nothing was tuned to. A call is timed from string to finished results on one thread.
@@ -8,7 +8,6 @@ Contenders take turns over the same inputs, and each keeps its best mean of thre
 """
 
 import argparse
-import json
 import random
 import statistics
 import subprocess
@@ -18,14 +17,12 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
-from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
 import speed_peers
 from fasttext_peer import FastText
 from links_peers import find_with_peers
-from local_server import running_server
 
 from textling import EmojiSuggester, Favorites, Linkifier, ReplySuggester
 from textling.app.console import show_tables
@@ -42,7 +39,7 @@ RESIDENT = """
 import re, textling
 text = "I got the job! Pizza at 350 Fifth Avenue tomorow at 8? Call 212-736-3100 or see example.org"
 loaded = textling.EmojiSuggester(), textling.ReplySuggester(), textling.Linkifier()
-loaded[0].suggest(text), loaded[1].suggest(text), loaded[2].find(text)
+loaded[0].suggest(text), loaded[0].search("cak"), loaded[1].suggest([text] * 9), loaded[2].actions(text)
 print(re.search(r"VmRSS:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 
@@ -129,36 +126,6 @@ def keystrokes(texts: Sequence[str]) -> list[Cell]:
     return [len(times), round(middle), round(max(times)), f"{within:.3f}"]
 
 
-def command_line(inputs: dict[str, list[str]]) -> Iterator[list[Cell]]:
-    """Whole processes, beside importing the runtime alone."""
-    textling = str(Path(sys.executable).with_name("textling"))
-    commands = {'python -c "import onnxruntime"': [sys.executable, "-c", "import onnxruntime"]}
-    for feature in ("emoji", "reply", "links", "show"):
-        commands[f"textling {feature} hi"] = [textling, feature, "hi"]
-        commands[f"textling {feature} LONG"] = [textling, feature, inputs["long"][0]]
-    calls = [lambda _, argv=argv: subprocess.run(argv, check=True, capture_output=True) for argv in commands.values()]
-    times = microseconds(calls, [None], rounds=5)
-    for name, taken in zip(commands, times, strict=True):
-        yield [f"`{name}`", round(taken / 1000), f"{taken / times[0]:.2f}"]
-
-
-def http(inputs: dict[str, list[str]]) -> Iterator[list[Cell]]:
-    """One request after another on a kept connection, the client's time included."""
-    with running_server() as server:
-        connection = HTTPConnection("127.0.0.1", server.port)
-
-        def post(path: str, field: str, text: str) -> object:
-            connection.request("POST", path, json.dumps({field: text}).encode(), {"Content-Type": "application/json"})
-            response = connection.getresponse()
-            if response.status != 200:
-                raise RuntimeError(f"{path} answered {response.status}")
-            return json.loads(response.read())
-
-        for path, field in (("/v1/emoji", "text"), ("/v1/links", "text"), ("/v1/replies", "turns")):
-            times = [microseconds([partial(post, path, field)], inputs[size][:100])[0] for size in ("short", "long")]
-            yield [f"`{path}`", *map(round, times)]
-
-
 def sizes() -> Iterator[list[Cell]]:
     """Memory with everything loaded, on Linux, and the wheel."""
     if sys.platform == "linux":
@@ -189,8 +156,6 @@ def main() -> None:
                 ["Calls", "Median µs", "Most µs", "Within ten medians, %"],
                 [keystrokes(inputs["short"])],
             ),
-            Table("The command line", ["Command", "ms", "Times the first"], list(command_line(inputs))),
-            Table("HTTP", ["Path", "Short, µs", "Long, µs"], list(http(inputs))),
             Table("Size", ["What", "MB"], list(sizes())),
         ]
     )
