@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from textling.links import Action, Link, Linkifier
     from textling.reply import Emotion, Replies, Reply, ReplySuggester
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Action",
     "EmojiSuggester",
