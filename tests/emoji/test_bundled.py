@@ -8,7 +8,8 @@ import pytest
 
 from textling import EmojiSuggester, Favorites
 from textling.app.export.emoji import describe
-from textling.evaluation.emoji_chat import MERRY, ChatCase, chat_table
+from textling.evaluation.emoji_chat import LAUGHTER, MERRY, ChatCase, chat_table
+from textling.files import read_records
 from textling.runtime.folder import ModelFolder
 from textling.text.emoji_forms import fold
 from textling.training.emoji.chat import chat_lines
@@ -65,6 +66,15 @@ def test_held_out_chat_in_every_language(suggester):
         assert english[measure] >= floors[0] and others[measure] >= floors[1], measure
     assert len(each) == 18
     assert [row["Language"] for row in each if row["One of three fits"] < 40] == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "emoji", "least", "most"),
+    [("grave", MERRY, 0, 0.03), ("funny", LAUGHTER, 0.75, 1), ("happy", MERRY, 0.65, 1)],
+)
+def test_messages_by_a_writer_who_saw_no_training_data(suggester, kind, emoji, least, most):
+    texts = [row["text"] for row in read_records(Path(__file__).parent / "data/tact.tsv") if row["kind"] == kind]
+    assert least <= fmean(not emoji.isdisjoint(shown(suggester, text, 8)) for text in texts) <= most
 
 
 def test_favourites_bring_laughter_back_but_not_to_grave_messages(suggester):
