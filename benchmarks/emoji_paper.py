@@ -37,12 +37,12 @@ T_OF_SEEDS, Z_OF_MESSAGES = 2.57, 1.96
 
 
 def variant(classes: int, augment: bool, seed: int) -> dict[str, dict[str, Any]]:
-    """The paper's recipe, shortened so that ten runs take an hour on two cores."""
+    """The paper's recipe, shortened so that ten runs take an hour of one core."""
     return {
         "data": {"classes": classes, "augment": augment},
         # Thinning the common emoji of the searched sources leaves the tail whole.
         "mix": {"class_cap": 400},
-        "schedule": {"epochs": 4, "steps_per_epoch": 900, "learning_rate": 1e-3, "seed": seed},
+        "schedule": {"epochs": 2, "steps_per_epoch": 1000, "learning_rate": 1e-3, "seed": seed},
     }
 
 
