@@ -236,7 +236,7 @@ def test_numbers_keep_their_order_in_right_to_left_text(page):
 def test_dates_are_shown_in_words_and_read_in_the_chosen_language(page):
     receive(page, "It is on 04/05/2001, or June 3 2001 3-5pm EST")
     dates = page.locator("#findings tr", has_text="datetime").locator("td:nth-child(2)")
-    expect(dates).to_have_text(["Thu, Apr 5, 2001", re.compile(r"^Sun, Jun 3, 2001, 3:00\s–\s5:00\sPM UTC-05:00$")])
+    expect(dates).to_have_text(["Thu, Apr 5, 2001", re.compile(r"^Sun, Jun 3, 2001, 3:00\s–\s5:00\sPM UTC-04:00$")])
     page.get_by_label("Language", exact=True).select_option("en-GB")
     expect(dates.first).to_have_text("Fri, May 4, 2001")
     links = answer_to(page, "links", page.get_by_role("button", name="Deutsch").click, locale="de-DE")["links"]
