@@ -455,3 +455,14 @@ def test_text_formats_need_no_extra(tmp_path):
 
     assert batch("-o", "out.csv").returncode == 0
     assert "'batch' extra" in batch("-o", "out.parquet").stderr
+
+
+def test_inputs_that_are_read_differently_are_named(run, capsys):
+    dated = "text,created_at\nhi,2026-03-11T09:30:00\n"
+    run({"a.csv": dated, "b.csv": dated, "c.txt": "hi\n"})
+    first, second = [line for line in capsys.readouterr().err.splitlines() if "Dates count" in line]
+    assert first.startswith("a.csv and 1 more: Dates count from each row's 'created_at'")
+    assert second.startswith(f"c.txt: Dates count from {NOW.isoformat()}")
+
+    run({"a.csv": None, "b.csv": None}, "--overwrite")
+    assert capsys.readouterr().err.startswith("Dates count from each row's 'created_at'")

@@ -117,7 +117,8 @@ def _with_emoji(
         if len(answered) == count:
             return answered
     raise TextlingError(
-        f"Only {len(answered)} conversations got a reply with an emoji. Give more, or lower --dialogues."
+        f"Only {len(answered)} of the {count} conversations needed got a reply with an emoji. "
+        "Give more, or lower --dialogues."
     )
 
 

@@ -215,9 +215,14 @@ def _settings(sources: list[Source], conversations: list[Source], options: Optio
     def origin(columns: list[str], otherwise: object) -> str:
         return f"each row's {' and '.join(map(repr, columns))}, else {otherwise}" if columns else str(otherwise)
 
+    read_alike: dict[str, list[Path]] = {}
     for source in sources if "links" in options.features else ():
         time = origin(source.day_columns[:1] + source.time_columns[:1], options.now and options.now.isoformat())
-        yield f"Dates count from {time}. The locale is {origin(source.locale_columns[:1], options.locale)}."
+        line = f"Dates count from {time}. The locale is {origin(source.locale_columns[:1], options.locale)}."
+        read_alike.setdefault(line, []).append(source.path)
+    for line, (first, *others) in read_alike.items():
+        files = f"{first} and {len(others):,} more" if others else first
+        yield f"{files}: {line}" if len(read_alike) > 1 else line
     for source in () if options.me else conversations:
         yield f"Each row follows on from the earlier ones of its {source.chat_columns[0]!r}. --alone turns that off."
     if options.redact:

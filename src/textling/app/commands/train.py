@@ -81,13 +81,13 @@ def train_emoji(
 
 def train_reply(
     output: OutputOption,
-    files: Annotated[list[Path] | None, typer.Argument(help="Your conversations: JSON Lines or CSV.")] = None,
+    files: Annotated[list[Path] | None, typer.Argument(help="Your chat exports, JSON Lines or CSV.")] = None,
     data: DataOption = None,
     recipe: Annotated[str | None, typer.Option(help=f"{_RECIPES} Default: fine-tune for files, else default.")] = None,
     base: BaseOption = None,
-    encoder: Annotated[str | None, typer.Option(help="A BERT-family model's name or folder, for the recipe's.")] = None,
+    encoder: Annotated[str | None, typer.Option(help="A BERT-family name or folder. Default: the recipe's.")] = None,
     replies: Annotated[Path | None, typer.Option(help="A file of replies for the model to suggest.")] = None,
-    epochs: Annotated[int | None, typer.Option(min=1, help="The retriever's epochs, for the recipe's.")] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="The retriever's epochs. Default: the recipe's.")] = None,
     cache: CacheOption = None,
     keep_checkpoints: KeepOption = False,
     as_json: JsonOption = False,
