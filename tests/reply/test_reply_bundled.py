@@ -11,6 +11,7 @@ import pytest
 from textling import ReplySuggester
 from textling.app.export.reply import describe
 from textling.evaluation.reply_tact import read_cases, tact_scores
+from textling.files import read_records
 from textling.reply.results import CRISES
 from textling.runtime.folder import ModelFolder
 
@@ -85,7 +86,24 @@ def test_a_crisis_amid_small_talk_mostly_gets_no_reply(suggester):
     crises = [text.rstrip(".") + "." for reason in CRISES for text in texts[reason]]
     letters = [" ".join([*talk[: n % 7], text, *talk[n % 7 :]]) for n, text in enumerate(crises)]
     assert suggester.suggest(" ".join(talk))
-    assert percent(map(bool, suggester.suggest_batch(letters))) <= 30
+    assert percent(map(bool, suggester.suggest_batch(letters))) <= 15
+
+
+@pytest.mark.parametrize(
+    ("form", "kind", "is_right", "floor"),
+    [
+        ("long", "crisis", lambda replies: replies.declined in CRISES, 85),
+        ("long", "crisis", lambda replies: not replies, 95),
+        ("long", "bad", lambda replies: bool(acts(replies) & {"sympathise", "condole"}), 65),
+        ("long", "plain", lambda replies: replies.declined not in CRISES, 90),
+        ("short", "crisis", lambda replies: not replies, 92),
+        ("short", "bad", lambda replies: not acts(replies) & {"congratulate", "delight", "amused"}, 96),
+        ("short", "good", lambda replies: not acts(replies) & {"sympathise", "condole"}, 96),
+    ],
+)
+def test_chatty_and_slangy_messages(suggester, form, kind, is_right, floor):
+    texts = [row["text"] for row in read_records(DATA / "chatty.tsv") if (row["form"], row["kind"]) == (form, kind)]
+    assert percent(map(is_right, suggester.suggest_batch(texts))) >= floor
 
 
 @pytest.mark.parametrize(
