@@ -23,6 +23,7 @@ FLOORS = {
     "No laughter when grave": (89, 89),
     "Laughter when funny": (80, 65),
 }
+SMILES = frozenset("😊☺🙂🥰😘😌👍👌")
 THINGS = {
     **{"pizza": "🍕", "birthday": "🎂", "coffee": "☕", "christmas": "🎄", "chocolate": "🍫", "football": "⚽"},
     **{"halloween": "🎃", "giraffe": "🦒", "guitar": "🎸", "burger": "🍔", "rainbow": "🌈", "popcorn": "🍿"},
@@ -70,7 +71,13 @@ def test_held_out_chat_in_every_language(suggester):
 
 @pytest.mark.parametrize(
     ("kind", "emoji", "least", "most"),
-    [("grave", MERRY, 0, 0.03), ("funny", LAUGHTER, 0.75, 1), ("happy", MERRY, 0.65, 1)],
+    [
+        ("grave", MERRY, 0, 0.03),
+        ("grave", SMILES, 0, 0.08),
+        ("funny", LAUGHTER, 0.75, 1),
+        ("happy", MERRY, 0.65, 1),
+        ("happy", SMILES, 0.75, 1),
+    ],
 )
 def test_messages_by_a_writer_who_saw_no_training_data(suggester, kind, emoji, least, most):
     texts = [row["text"] for row in read_records(Path(__file__).parent / "data/tact.tsv") if row["kind"] == kind]

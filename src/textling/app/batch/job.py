@@ -148,7 +148,7 @@ class Job:
         total = sum(source.size for source in sources)
         rows, errors, first_error = 0, 0, None
         with self._writer(checkpoint.draft, sources) as write, self._workers(total - checkpoint.rows) as workers:
-            for line in dict.fromkeys(_settings(sources, conversations, task.options)):
+            for line in dict.fromkeys(_notices(sources, conversations, task.options)):
                 self.say(line)
             done = f"Resuming after {checkpoint.rows:,} of" if checkpoint.rows else "Annotating"
             size = f"{total:,} row{'s' * (total != 1)}"
@@ -209,8 +209,8 @@ def _stamp(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _settings(sources: list[Source], conversations: list[Source], options: Options) -> Iterator[str]:
-    """What the job made of the files' columns."""
+def _notices(sources: list[Source], conversations: list[Source], options: Options) -> Iterator[str]:
+    """The lines that tell the user what the job made of the files' columns."""
 
     def origin(columns: list[str], otherwise: object) -> str:
         return f"each row's {' and '.join(map(repr, columns))}, else {otherwise}" if columns else str(otherwise)
