@@ -118,7 +118,7 @@ def gated(destination, differing, score, inputs=2000, floor="tone"):
     exported = np.arange(inputs) + (np.arange(inputs) < differing)
     with new_model(destination, "emoji") as writer:
         writer.seal({})
-        writer.gate(Gate(99, floors={floor: 70}), {"first": (range(inputs), exported)}, {"tone": score})
+        writer.gate(Gate(99, floors={floor: 70}), {"first": (range(inputs), exported)}, {"tone": score, "tact": None})
         writer.write_card(Card("Title", "Summary."), [])
 
 
@@ -128,6 +128,7 @@ def test_the_gate_feeds_the_card(tmp_path, score, shown):
     card = (tmp_path / "model" / "README.md").read_text()
     assert "| first | 2,000 | 20 | 99.0 | 99 |" in card
     assert f"| tone | {shown} | 70 |" in card
+    assert "tact" not in card
 
 
 @pytest.mark.parametrize(

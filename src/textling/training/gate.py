@@ -63,7 +63,11 @@ class Gate:
                 "Finished stages are kept."
             )
         columns = ["Decision", "Inputs", "Differ", "Agree, %", "Required, %"]
-        floors = [(name, "not measured" if s is None else s, self.floors.get(name)) for name, s in scores.items()]
+        floors = [
+            (name, "not measured" if score is None else score, self.floors.get(name))
+            for name, score in scores.items()
+            if score is not None or name in self.floors
+        ]
         tables = [
             Table("The exported model against the trained network", columns, agreed),
             Table("The exported model against its recipe's floors", ["Score", "Measured", "Floor"], floors),
