@@ -6,7 +6,6 @@ links, whatever has a detail's shape goes too: with a wrong checksum, without a 
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
 
 from textling.links.lazy import regex
 from textling.links.link import Link
@@ -49,16 +48,10 @@ _VERDICT = (
 _DIGIT_WORD = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple)"
 _UNSPACED_SECRET = "密码|密碼|パスワード|暗証番号|비밀번호|비번"
 # Where a shape has a group named detail, only that is replaced.
-_SHAPES = {
+_SHAPES_WITH_DIGITS = {
     "card": [f"(?x:{CARD_SHAPE.pattern})", r"\b(?:cvv|cvc|csc)2?(?: is)?\W{0,3}(?P<detail>\d{3,4})\b"],
     "iban": [
         r"(?<![a-z\d])[a-z]{2}\d\d(?: ?(?:(?=[a-z]{0,3}\d)[a-z\d]{4}|(?-i:[A-Z]{4}))){3,7}(?: ?\d[a-z\d]{0,2}\b)?"
-    ],
-    "email": [
-        rf"{_NAME}(?:[@＠]|%40| ?[(\[]at[)\]] ?)(?:[a-z\d-]{{1,63}}+(?:\.|{_DOT})){{1,6}}[a-z]{{2,24}}",
-        rf"{_NAME} (?:at|@) [a-z\d-]{{1,63}}+(?:{_DOT}[a-z]{{2,24}}+){{1,3}}",
-        rf"{_NAME} (?:(?:at|@) {_MAIL_SERVICE}|@ [a-z\d-]{{1,63}}+)\.(?:com|net|org|edu|co)(?:\.[a-z]{{2}})?\b",
-        rf"{_NAME}@{_MAIL_SERVICE}\b",
     ],
     "otp": [
         rf"(?:(?<!zip )(?<!area )(?<!error )(?<!promo )\b(?:{_SECRET})s?\b"
@@ -68,14 +61,8 @@ _SHAPES = {
         rf"\b(?:{_LOCK})(?: number| no\.?)?{_IS}?(?: now| still)?[ :=-]{{1,3}}(?P<detail>{_KEYS})(?![\w%]|[.,:/-]\d)",
         r"(?<![\w#*])(?P<detail>[#*]?\d{4,8}#)(?!\w)",  # as it is keyed in
         rf"\b(?:wi-?fi|wlan|pass){_IS}?[ :=]{{1,3}}(?P<detail>(?=[^\s\d]{{1,20}}\d)[^\s.,;]{{6,40}}+)",
-        # A password without a digit must be all that is left of its line, or follow a colon.
-        rf"\b(?:{_PASSWORD})(?:(?P<colon> ?[:=] ?)|{_IS}:? (?!(?:{_VERDICT})\b))"
-        rf"(?P<detail>[^\s,;?{UNSPACED}]{{4,40}}+)(?(colon)|(?= ?(?:[,;\n]|\Z)))",
     ],
-    "phone": [
-        r"(?<!\d)(?<!\d[.,])[+＋(]{0,2}\d(?:[ \xa0()./\u2010-\u2015-]{0,3}\d){6,}+",
-        rf"\b{_DIGIT_WORD}(?:[ ,-]{{1,2}}{_DIGIT_WORD}\b){{6,}}+",
-    ],
+    "phone": [r"(?<!\d)(?<!\d[.,])[+＋(]{0,2}\d(?:[ \xa0()./\u2010-\u2015-]{0,3}\d){6,}+"],
     "address": [
         rf"\b(?:(?:flat|apt|apartment|unit) \w{{1,4}},? )?\d{{1,5}}[a-z]?,?"
         rf"(?:{_GAP}{_STREET_WORD}){{1,3}}{_GAP}(?:{_STREET})\b",
@@ -84,7 +71,29 @@ _SHAPES = {
         r"\bp\.? ?o\.? ?box ?\d+",
     ],
 }
-_PATTERNS = {kind: [regex(shape, re.IGNORECASE) for shape in shapes] for kind, shapes in _SHAPES.items()}
+_EMAIL_SHAPES = [
+    rf"{_NAME}(?:[@＠]|%40| ?[(\[]at[)\]] ?)(?:[a-z\d-]{{1,63}}+(?:\.|{_DOT})){{1,6}}[a-z]{{2,24}}",
+    rf"{_NAME} (?:at|@) [a-z\d-]{{1,63}}+(?:{_DOT}[a-z]{{2,24}}+){{1,3}}",
+    rf"{_NAME} (?:(?:at|@) {_MAIL_SERVICE}|@ [a-z\d-]{{1,63}}+)\.(?:com|net|org|edu|co)(?:\.[a-z]{{2}})?\b",
+    rf"{_NAME}@{_MAIL_SERVICE}\b",
+]
+_SHAPES_IN_WORDS = {
+    "otp": [
+        # A password without a digit must be all that is left of its line, or follow a colon.
+        rf"\b(?:{_PASSWORD})(?:(?P<colon> ?[:=] ?)|{_IS}:? (?!(?:{_VERDICT})\b))"
+        rf"(?P<detail>[^\s,;?{UNSPACED}]{{4,40}}+)(?(colon)|(?= ?(?:[,;\n]|\Z)))",
+    ],
+    "phone": [rf"\b{_DIGIT_WORD}(?:[ ,-]{{1,2}}{_DIGIT_WORD}\b){{6,}}+"],
+}
+# Each group follows a sign that every match of it holds, and that most messages lack.
+_GROUPS = [
+    (regex(sign, re.IGNORECASE), [(kind, regex(shape, re.IGNORECASE)) for kind in shapes for shape in shapes[kind]])
+    for sign, shapes in [
+        (r"\d", _SHAPES_WITH_DIGITS),
+        (rf"[@＠]|%40|at[)\]]|dot|{_MAIL_SERVICE}", {"email": _EMAIL_SHAPES}),
+        ("", _SHAPES_IN_WORDS),
+    ]
+]
 # A shape alone does not overrule these.
 _ACCOUNTED_FOR = frozenset({"datetime", "money", "tracking", "isbn", "flight", "url"})
 _PHONE_IN_URL = regex(r"(?:wa\.me/|phone=|tel=)\Z")
@@ -109,12 +118,15 @@ def redact(text: str, links: list[Link], seen: Iterable[Link], types: Collection
     # Of what lost to another link, a date or an amount was misread, but a detail is still there.
     found = [*links, *(link for link in seen if link.type in REDACTED_TYPES)]
     spans = [(link.start, dialled_end(text, link), link.type, False) for link in found if link.type in types]
-    spans += [(*span, kind, True) for kind in types if kind in _SHAPES for span in _by_shape(text, kind, harmless)]
+    shapes = (shape for sign, group in _GROUPS if sign.search(text) for shape in group if shape[0] in types)
+    spans += [(*span, kind, True) for kind, pattern in shapes for span in _by_shape(text, kind, pattern, harmless)]
     return spliced(text, ((start, end, f"[{kind.upper()}]") for start, end, kind in _merged(spans)))
 
 
-def _by_shape(text: str, kind: str, harmless: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    for match in chain.from_iterable(pattern.finditer(text) for pattern in _PATTERNS[kind]):
+def _by_shape(
+    text: str, kind: str, pattern: re.Pattern[str], harmless: list[tuple[int, int]]
+) -> Iterator[tuple[int, int]]:
+    for match in pattern.finditer(text):
         is_labelled = match.lastgroup == "detail"
         start, end = match.span("detail" if is_labelled else 0)
         is_parameter = text[start - 1] == "=" if is_labelled else _PHONE_IN_URL.search(text, max(start - 6, 0), start)
