@@ -3,11 +3,13 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textling.errors import TextlingError, check_format
-from textling.runtime.session import Session
 from textling.text.paths import StrPath, full_path
+
+if TYPE_CHECKING:
+    from textling.runtime.session import Session
 
 NEWEST_FORMAT = 2
 MANIFEST = "model.json"
@@ -80,8 +82,10 @@ class ModelFolder:
         """The contents of one of the model's JSON files."""
         return _read_json(self.file(name))
 
-    def session(self, name: str) -> Session:
+    def session(self, name: str) -> "Session":
         """One of the model's graphs, ready to run."""
+        from textling.runtime.session import Session
+
         return Session(self.file(name))
 
     def _read_manifest(self) -> dict[str, Any]:

@@ -81,9 +81,10 @@ class Service:
 
     def warm_up(self) -> None:
         """Load all that is loaded lazily, so that a bad model fails now and no request waits for a good one."""
+        # The largest goes first, so that the others reuse the memory that loading it frees.
+        self.replies.suggest(_WARM_UP)
         self._usual.suggester.explain(_WARM_UP, context=[_WARM_UP], locale=self._locale or "en")
         self._usual.suggester.search("pizzza", locale=self._locale)
-        self.replies.suggest(_WARM_UP)
         self.links.actions(_WARM_UP)
         self.links.redact(_WARM_UP)
 
