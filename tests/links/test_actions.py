@@ -36,12 +36,26 @@ def wrong_first_actions(name, now):
     [
         ("conversations.txt", NOW, 0.96),
         ("harder_conversations.txt", NOW, 0.9),
+        ("blind_conversations.txt", NOW, 0.9),
         ("users_conversations.txt", datetime(2026, 3, 11, 10), 0.96),
     ],
 )
 def test_the_first_action_is_right(name, now, floor):
     wrong, count = wrong_first_actions(name, now)
     assert count - len(wrong) >= floor * count, wrong
+
+
+@pytest.mark.parametrize(
+    ("answer", "wanted"),
+    [
+        ("*9pm", ["2025-06-13T21:00:00"]),
+        ("make it 9 xx", ["2025-06-13T21:00:00"]),
+        ("I'm gonna pass, sorry", []),
+        ("I'm gonna pass by the shop first", ["2025-06-13T20:00:00"]),
+    ],
+)
+def test_a_plan_follows_a_casual_answer(answer, wanted):
+    assert values("bowling friday at 8pm?", answer) == wanted
 
 
 def values(*turns, **options):

@@ -148,6 +148,29 @@ def test_the_sentence_settles_the_value(text, value):
     assert [found_value for _, found_value in found(text)] == [value]
 
 
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("*9pm", ["21:00:00"]),
+        ("doors open at *7:30pm* sharp", ["19:30:00"]),
+        ("**11am**", ["11:00:00"]),
+        ("that makes 3*9 in all", []),
+        ("card ending ****1230", []),
+        ("dial *67 first, or *123#", []),
+        ("I've got a flight on Thursday", ["2025-06-12"]),
+        ("I got back on Thursday", ["2025-06-05"]),
+        ("I bought tickets to the show on June 24th", ["2025-06-24"]),
+        ("we closed on the house May 15th", ["2025-05-15"]),
+        ("the wedding will be on May 15th", ["2026-05-15"]),
+        ("recital is _friday at 6pm_", ["2025-06-13T18:00:00"]),
+        ("open notes_friday or _friday_notes, by @_friday_", []),
+        ("we got married on October 24th", ["2024-10-24"]),
+    ],
+)
+def test_marks_and_past_verbs_do_not_mislead(text, values):
+    assert [link.value for link in Linkifier(locale="en-US").find(text, now=datetime(2025, 6, 9, 10))] == values
+
+
 def test_times_in_a_row_are_each_a_link():
     assert [text for text, _ in found("free slots 9:15 11:00 3:45")] == ["9:15", "11:00", "3:45"]
 

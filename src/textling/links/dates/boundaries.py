@@ -9,10 +9,12 @@ from textling.links.dates.message import LETTER, UNSPACED, is_hangul
 from textling.links.lazy import regex
 
 # Digits that run on are a price, a version, an address or a reference number.
-NUMBER_BEFORE = regex(r"(?<=\d[.:/])|(?<=[$€£¥₹+*=])|(?<=[$€£¥₹] )|(?<=\d,)\d{2,3}(?![\d:/])")
+# A star after a number multiplies, and three mask digits. One or two mark bold text, or a correction: "*9pm".
+NUMBER_BEFORE = regex(r"(?<=\d[.:/*])|(?<=[$€£¥₹+=])|(?<=\*\*\*)|(?<=[$€£¥₹] )|(?<=\d,)\d{2,3}(?![\d:/])")
 NUMBER_AFTER = regex(r"[.:/]\d|,\d{2,3}(?![\d:/])| ?[%％°]| ?[$€£¥₹](?! ?\d)|\*\d")
-GLUED_BEFORE = regex(rf"(?<=[{LETTER}\d_#$])|(?<=@)\D|(?<=\d-)\d")
-GLUED_AFTER = regex(rf"[{LETTER}\d_]|(?<=\d)-\d|@[a-z]")
+# An underscore joins two words, but at a word's edge it marks italics.
+GLUED_BEFORE = regex(rf"(?<=[{LETTER}\d#$])|(?<=[\w#@/]_)|(?<=@)\D|(?<=\d-)\d")
+GLUED_AFTER = regex(rf"[{LETTER}\d]|_\.?\w|(?<=\d)-\d|@[a-z]")
 GREETED_TAGS = frozenset({"holiday", "weekday", "ordinal"})
 LONE_DAY_RULES = frozenset({"day", "numbered day", "ordinal", "bare day", "day after a weekday"})
 DAY_SLOTS = frozenset({"date", "until_day", "year"})

@@ -39,12 +39,16 @@ class Setting:
         return replace(self, context=context, after=None, direction=direction)
 
     def points_back(self) -> bool:
-        """Whether the clause speaks of the past. "It was moved to Friday" does not."""
+        """Whether the clause speaks of the past."""
+        return self.tense() < 0
+
+    def tense(self) -> int:
+        """1 if the clause points ahead, as "it was moved to Friday" does; -1 if it points back; else 0."""
         if self.direction:
-            return self.direction < 0
+            return self.direction
         if self.first and self.message.words[self.first - 1] in self.lexicon.toward_words:
-            return False
-        return self.message.nearest_cue(self.lexicon.direction_cues, self.first, self.stop) < 0
+            return 1
+        return self.message.nearest_cue(self.lexicon.direction_cues, self.first, self.stop)
 
 
 def day_of(fields: Fields, setting: Setting) -> date | None:
@@ -119,7 +123,14 @@ def _calendar_day(fields: Fields, setting: Setting, today: date) -> date:
                 day = _in_year(fields, year, setting)
                 if day.weekday() == fields["weekday"] and abs((day - today).days) <= 183:
                     return day
-    step = (1 if which > 0 else -1) if which else -1 if setting.points_back() else 1
+    tense = setting.tense()
+    if not (which or setting.direction or setting.after or tense > 0):
+        # Many past verbs are not listed, and "I bought tickets to the show on June 24" is not about last year.
+        for year in (today.year, today.year + 1, today.year - 1):
+            with suppress(ValueError):
+                if abs((day := _in_year(fields, year, setting)) - today) <= NEARBY:
+                    return day
+    step = -1 if (which or tense) < 0 else 1
     for year in range(today.year, today.year + step * (LEAP_CYCLE + 1), step):
         with suppress(ValueError):
             day = _in_year(fields, year, setting)
