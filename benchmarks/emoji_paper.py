@@ -3,7 +3,7 @@
     pip install ".[train]" fasttext-wheel
     OMP_NUM_THREADS=1 python benchmarks/emoji_paper.py DATA WORK [MODEL ...]
 
-It takes about four hours of one core. WORK keeps checkpoints and models, so a second run trains only what is missing.
+It takes about three hours of one core. WORK keeps checkpoints and models, so a second run trains only what is missing.
 Naming models trains just those, and prints no tables.
 """
 
