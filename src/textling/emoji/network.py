@@ -59,7 +59,7 @@ class PooledNetwork:
         def layer(name: str) -> tuple[Scores, Scores]:
             return np.ascontiguousarray(np.multiply(*scaled(f"{name}.weight")).T), stored(f"{name}.bias").copy()
 
-        # Widening only the rows that a text needs takes 2 µs, and saves 19 MB.
+        # Only the rows that a text needs are widened: the whole table would take four times the memory.
         self._levels, self._scales = scaled("embedding.weight")
         self._hidden, self._hidden_bias = layer("encoder.hidden")
         self._change, self._change_bias = layer("encoder.change")
