@@ -168,7 +168,7 @@ def test_the_sentence_settles_the_value(text, value):
     ],
 )
 def test_marks_and_past_verbs_do_not_mislead(text, values):
-    assert [link.value for link in Linkifier(locale="en-US").find(text, now=datetime(2025, 6, 9, 10))] == values
+    assert [link.value for link in Linkifier(locale="en-US").find(text, now=MONDAY)] == values
 
 
 def test_times_in_a_row_are_each_a_link():

@@ -118,18 +118,15 @@ def _calendar_day(fields: Fields, setting: Setting, today: date) -> date:
     if "weekday" in fields and "day" in fields:
         # A weekday says which year is meant, if the date is close; "next" then belongs to the weekday.
         which = None
-        for year in (today.year, today.year + 1, today.year - 1):
-            with suppress(ValueError):
-                day = _in_year(fields, year, setting)
-                if day.weekday() == fields["weekday"] and abs((day - today).days) <= 183:
-                    return day
+        for day in _in_years_around(fields, today, setting):
+            if day.weekday() == fields["weekday"] and abs((day - today).days) <= 183:
+                return day
     tense = setting.tense()
     if not (which or setting.direction or setting.after or tense > 0):
         # Many past verbs are not listed, and "I bought tickets to the show on June 24" is not about last year.
-        for year in (today.year, today.year + 1, today.year - 1):
-            with suppress(ValueError):
-                if abs((day := _in_year(fields, year, setting)) - today) <= NEARBY:
-                    return day
+        for day in _in_years_around(fields, today, setting):
+            if abs(day - today) <= NEARBY:
+                return day
     step = -1 if (which or tense) < 0 else 1
     for year in range(today.year, today.year + step * (LEAP_CYCLE + 1), step):
         with suppress(ValueError):
@@ -147,6 +144,13 @@ def _year(fields: Fields, today: date) -> int | None:
     year: int = fields["year"] + 10 * fields.get("decade", 0) + fields.get("century", 0)
     latest = today.year + SHORT_YEARS_AHEAD
     return year if year >= 100 else latest - (latest - year) % 100
+
+
+def _in_years_around(fields: Fields, today: date, setting: Setting) -> Iterator[date]:
+    """The day in this year, the next and the last, where they have it."""
+    for year in (today.year, today.year + 1, today.year - 1):
+        with suppress(ValueError):
+            yield _in_year(fields, year, setting)
 
 
 def _in_year(fields: Fields, year: int, setting: Setting) -> date:
