@@ -51,6 +51,7 @@ def test_the_first_action_is_right(name, now, floor):
         ("*9pm", ["2025-06-13T21:00:00"]),
         ("make it 9 xx", ["2025-06-13T21:00:00"]),
         ("I'm gonna pass, sorry", []),
+        ("sure, I'm going to pass Tesco at 6 so I'll grab wine", ["2025-06-13T20:00:00"]),
         ("I'm gonna pass by the shop first", ["2025-06-13T20:00:00"]),
     ],
 )

@@ -161,7 +161,7 @@ def _says_no(turn: Turn, event: Event) -> bool:
         rest = cues("regret").blank(cues("no").blank(turn.folded))
         if not any(map(str.isalnum, rest)):
             return True
-    for kind in ("refusal", "absence"):
+    for kind in ("refusal", "opting_out", "absence"):
         for word in turn.spans(kind):
             start, end = turn.clause(word)
             is_whole = kind == "absence" or end - word[1] <= 1 or turn.starts_at("regret attend", word[1])
